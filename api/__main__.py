@@ -1,0 +1,3 @@
+from compoundry.api.cli import main
+
+main()

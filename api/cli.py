@@ -1,0 +1,79 @@
+"""The `compoundry` command line."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from compoundry.formats.errors import CompoundryError
+
+COMMANDS = [
+    "interpret",
+    "demo",
+    "run",
+    "check",
+    "ingest",
+    "extract",
+    "cluster",
+    "evaluate",
+    "compare",
+    "train",
+    "discover",
+    "compositionality",
+    "profile",
+]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("compoundry"))
+        raise typer.Exit
+
+
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Tell what word pairs mean, from a text corpus."""
+
+
+def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_overview)
+    for name in names:
+        if find_spec(f"compoundry.api.commands.{name}"):
+            app.command(name)(import_module(f"compoundry.api.commands.{name}").command)
+    return app
+
+
+def _log_to_stderr() -> None:
+    logger = logging.getLogger("compoundry")
+    logger.handlers = [logging.StreamHandler(sys.stderr)]
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    args = list(sys.argv[1:] if argv is None else argv)
+    beam_args: list[str] = []
+    if "--" in args:
+        args, beam_args = args[: args.index("--")], args[args.index("--") + 1 :]
+    _log_to_stderr()
+    app = build_app(args[:1] if args and args[0] in COMMANDS else COMMANDS)
+    try:
+        app(args, prog_name="compoundry", obj=beam_args)
+    except (CompoundryError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""Each stage beside its fastest peer. Run with `python -m benchmarks`."""

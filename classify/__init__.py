@@ -1,0 +1,1 @@
+"""Kernel recipes, evaluation, models and reports. Never imports Beam."""

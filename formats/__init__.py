@@ -1,0 +1,1 @@
+"""The files that both stages read: tables, the manifest, word lists and WordNet."""

@@ -1,0 +1,1 @@
+"""Beam jobs, and the plain batch functions that they run."""

@@ -1,0 +1,126 @@
+"""The token table: one row a token, in corpus order. Each file holds whole documents."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from compoundry.formats.parquet import read_parquet, write_parquet
+
+WORDS = pa.dictionary(pa.int32(), pa.string())
+
+# No column holds nulls: what is unknown is "" or 0.
+TOKEN_SCHEMA = pa.schema(
+    pa.field(name, type_, nullable=False)
+    for name, type_ in [
+        ("document", WORDS),
+        ("sentence", pa.int32()),  # within the document, from 1
+        ("position", pa.int16()),  # within the sentence, from 1
+        ("form", WORDS),
+        ("lemma", WORDS),  # in the corpus's own letter case; the form where it gives none
+        ("pos", WORDS),  # Universal Dependencies' tag set
+        ("tag", WORDS),  # the corpus's own tag
+        ("head_offset", pa.int16()),  # the head's position minus this one; 0 without a head
+        ("label", WORDS),  # the corpus's own relation label
+        ("more_heads", WORDS),  # further arcs of a graph, as in "-2:ncsubj|3:dobj"
+        ("space_after", pa.bool_()),
+    ]
+)
+WORD_COLUMNS = [field.name for field in TOKEN_SCHEMA if field.type == WORDS]
+MAX_SENTENCE_TOKENS = 10_000
+
+
+class Token(NamedTuple):
+    form: str
+    lemma: str
+    pos: str = ""
+    tag: str = ""
+    head_offset: int = 0
+    label: str = ""
+    more_heads: str = ""
+    space_after: bool = True
+
+
+class Document(NamedTuple):
+    name: str
+    sentences: Sequence[Sequence[Token]]
+
+
+def token_table(documents: Iterable[Document]) -> pa.Table:
+    """The table of documents that a reader has built in Python."""
+    names: list[str] = []
+    numbers: list[int] = []
+    lengths: list[int] = []
+    tokens: list[Token] = []
+    for document in documents:
+        for number, sentence in enumerate(filter(None, document.sentences), 1):
+            names.append(document.name)
+            numbers.append(number)
+            lengths.append(len(sentence))
+            tokens.extend(sentence)
+    if not tokens:
+        return TOKEN_SCHEMA.empty_table()
+    sentence_of = np.repeat(np.arange(len(lengths)), lengths)
+    starts = np.cumsum(lengths) - lengths
+    columns = {
+        "document": pa.array(names, WORDS).take(sentence_of),
+        "sentence": np.array(numbers)[sentence_of],
+        "position": np.arange(len(tokens)) - starts[sentence_of] + 1,
+        **dict(zip(Token._fields, zip(*tokens, strict=True), strict=True)),
+    }
+    return pa.table(columns, schema=TOKEN_SCHEMA)
+
+
+def write_tokens(location: str, tokens: pa.Table) -> None:
+    write_parquet(
+        location,
+        tokens.unify_dictionaries().combine_chunks(),
+        use_dictionary=[*WORD_COLUMNS, "head_offset"],
+        dictionary_pagesize_limit=1 << 28,
+        write_batch_size=1 << 16,
+    )
+
+
+class Words(NamedTuple):
+    """A string column as integers. `values` may hold repeats and unused entries."""
+
+    ids: np.ndarray
+    values: pa.StringArray
+
+
+class Tokens:
+    """Some columns of one file of the token table, as arrays for compiled loops."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.table = table
+
+    @classmethod
+    def read(cls, location: str, columns: Sequence[str]) -> "Tokens":
+        dictionaries = [name for name in columns if name in WORD_COLUMNS]
+        return cls(read_parquet(location, columns, dictionaries=dictionaries))
+
+    def __len__(self) -> int:
+        return self.table.num_rows
+
+    def _array(self, name: str) -> pa.Array:
+        column = self.table[name]
+        return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+    def numbers(self, name: str) -> np.ndarray:
+        return self._array(name).to_numpy(zero_copy_only=False)
+
+    def words(self, name: str) -> Words:
+        column = self._array(name)
+        return Words(column.indices.to_numpy(), column.dictionary)
+
+    def lowercase(self, name: str) -> Words:
+        """Like `words`, lower-cased, with each value once."""
+        ids, values = self.words(name)
+        lowered = pc.utf8_lower(values).dictionary_encode()
+        return Words(lowered.indices.to_numpy().take(ids), lowered.dictionary)
+
+    def sentence_bounds(self) -> np.ndarray:
+        """Where each sentence starts, then the number of tokens. Needs `position`."""
+        return np.append(np.flatnonzero(self.numbers("position") == 1), len(self))
