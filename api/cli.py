@@ -27,6 +27,25 @@ COMMANDS = [
     "profile",
 ]
 
+# Options that take every file that follows them, as a shell's wildcard gives.
+FILE_LISTS = {("extract", "--compounds"), ("compositionality", "--phrases")}
+
+
+def _repeat_list_options(args: list[str]) -> list[str]:
+    """Turn `--compounds a b` into `--compounds a --compounds b`, which is what Typer reads."""
+    repeated: list[str] = []
+    option = None
+    has_directory = False
+    for previous, arg in zip(["", *args], args, strict=False):
+        if arg.startswith("-") and arg != "-":
+            option = arg if (args[0], arg) in FILE_LISTS else None
+        elif not option:
+            has_directory |= bool(previous) and not previous.startswith("-")
+        elif previous != option and has_directory:
+            repeated.append(option)
+        repeated.append(arg)
+    return repeated
+
 
 def _print_version(asked: bool) -> None:
     if asked:
@@ -74,6 +93,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     _log_to_stderr()
     app = build_app(args[:1] if args and args[0] in COMMANDS else COMMANDS)
     try:
-        app(args, prog_name="compoundry", obj=beam_args)
+        app(_repeat_list_options(args), prog_name="compoundry", obj=beam_args)
     except (CompoundryError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -95,6 +95,7 @@ class Tokens:
 
     def __init__(self, table: pa.Table) -> None:
         self.table = table
+        self._lowercased: dict[str, Words] = {}
 
     @classmethod
     def read(cls, location: str, columns: Sequence[str]) -> "Tokens":
@@ -117,9 +118,11 @@ class Tokens:
 
     def lowercase(self, name: str) -> Words:
         """Like `words`, lower-cased, with each value once."""
-        ids, values = self.words(name)
-        lowered = pc.utf8_lower(values).dictionary_encode()
-        return Words(lowered.indices.to_numpy().take(ids), lowered.dictionary)
+        if name not in self._lowercased:
+            ids, values = self.words(name)
+            lowered = pc.utf8_lower(values).dictionary_encode()
+            self._lowercased[name] = Words(lowered.indices.to_numpy().take(ids), lowered.dictionary)
+        return self._lowercased[name]
 
     def sentence_bounds(self) -> np.ndarray:
         """Where each sentence starts, then the number of tokens. Needs `position`."""

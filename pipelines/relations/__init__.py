@@ -1,0 +1,1 @@
+"""From any parser's arcs to one inventory of grammatical relations."""
