@@ -16,8 +16,7 @@ from numba.extending import intrinsic
 TOLERANCE = 1e-3
 _MOST_STEPS = 10_000_000
 _LEAST_CURVATURE = 1e-12
-_CAN_RISE, _CAN_FALL = 1, 2
-_FAR = 1e300
+_FAR = 2.0**100
 
 
 @intrinsic
@@ -35,25 +34,24 @@ def _larger(_context: Any, _a: Any, _b: Any) -> Any:
 
 @numba.njit(cache=True, nogil=True)
 def _last_index(values: np.ndarray, wanted: float) -> int:
-    # Testing whole blocks vectorises, which a loop that can stop at any item doesn't.
-    stop = len(values)
-    while stop >= 32:
-        found = False
-        for k in range(32):
-            found |= values[numba.uint64(stop - 32 + k)] == wanted
-        if found:
-            break
-        stop -= 32
-    while stop > 1 and values[stop - 1] != wanted:
+    # Counting in halves vectorises, which a loop that can stop at any item doesn't.
+    start, stop = 0, len(values)
+    while stop - start > 16:
+        middle = stop - (stop - start + 16) // 32 * 16
+        found = 0
+        for k in range(numba.uint64(middle), numba.uint64(stop)):
+            found += values[k] == wanted
+        start, stop = (middle, stop) if found else (start, middle)
+    while stop > start + 1 and values[stop - 1] != wanted:
         stop -= 1
     return stop - 1
 
 
 @numba.njit(cache=True, nogil=True)
-def _freedom(sign: float, alpha: float, cost: float) -> int:
-    """Which ways sign * alpha can move."""
-    grows, shrinks = (_CAN_RISE, _CAN_FALL) if sign > 0 else (_CAN_FALL, _CAN_RISE)
-    return grows * (alpha < cost) + shrinks * (alpha > 0)
+def _barriers(sign: float, alpha: float, cost: float) -> tuple[float, float]:
+    """What keeps sign * alpha from rising and from falling: 0 where it is free to."""
+    growing, shrinking = _FAR * (alpha >= cost), _FAR * (alpha <= 0)
+    return (growing, shrinking) if sign > 0 else (shrinking, growing)
 
 
 @numba.njit(cache=True, nogil=True)
@@ -99,10 +97,11 @@ def _solve(
     alphas = np.zeros(count)
     errors = signs.copy()  # the sign minus the output so far, without the intercept
     scores = np.empty(count)
-    freedom = np.zeros(count, np.int32)
+    # Subtracting a barrier rules an item out more cheaply than a branch or a mask.
+    no_rise, no_fall = np.full(count, _FAR), np.full(count, _FAR)
     for k in range(count):
         if signs[k]:
-            freedom[k] = _freedom(signs[k], 0.0, cost)
+            no_rise[k], no_fall[k] = _barriers(signs[k], 0.0, cost)
     i = j = 0
     change_i = change_j = highest = lowest = 0.0
     limited = False
@@ -111,19 +110,18 @@ def _solve(
         for k in range(count):
             error = errors[k] - (gram[i, k] * change_i + gram[j, k] * change_j)
             errors[k] = error
-            score = error if freedom[k] & _CAN_RISE else -_FAR
+            score = error - no_rise[k]
             scores[k] = score
             highest = _larger(highest, score)
         i = _last_index(scores, highest)
 
         widest, best, own = -_FAR, 0.0, diagonal[i]
         for k in range(count):
-            gap = highest - errors[k]
-            gap = gap if freedom[k] & _CAN_FALL else -_FAR
+            gap = highest - errors[k] - no_fall[k]
             widest = _larger(widest, gap)
             curvature = own + diagonal[k] - 2.0 * gram[i, k]
             gap = _larger(gap, 0.0)
-            score = gap * gap / (curvature if curvature > 0 else _LEAST_CURVATURE)
+            score = gap * gap / _larger(curvature, _LEAST_CURVATURE)
             scores[k] = score
             best = _larger(best, score)
         lowest = highest - widest
@@ -132,18 +130,19 @@ def _solve(
         j = _last_index(scores, best)
 
         curvature = own + diagonal[j] - 2.0 * gram[i, j]
-        step = (errors[i] - errors[j]) / (curvature if curvature > 0 else _LEAST_CURVATURE)
+        step = (errors[i] - errors[j]) / _larger(curvature, _LEAST_CURVATURE)
         new_i, new_j = _clipped_pair(
             alphas[i], alphas[j], signs[i] == signs[j], signs[i] * step, cost
         )
         change_i, change_j = signs[i] * (new_i - alphas[i]), signs[j] * (new_j - alphas[j])
         alphas[i], alphas[j] = new_i, new_j
-        freedom[i], freedom[j] = _freedom(signs[i], new_i, cost), _freedom(signs[j], new_j, cost)
+        no_rise[i], no_fall[i] = _barriers(signs[i], new_i, cost)
+        no_rise[j], no_fall[j] = _barriers(signs[j], new_j, cost)
         limited |= max(new_i, new_j) >= cost
 
     total, free = 0.0, 0
     for k in range(count):
-        if freedom[k] == _CAN_RISE | _CAN_FALL:
+        if 0 < alphas[k] < cost:
             total += errors[k]
             free += 1
     intercept = total / free if free else (highest + lowest) / 2
