@@ -6,9 +6,8 @@ variant, and the twelve older universal tags. They hardly collide, so one table 
 
 from functools import lru_cache
 
-UNIVERSAL = frozenset(
-    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()
-)
+_UD = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
+UNIVERSAL = frozenset(_UD.split())
 
 _OLD_UNIVERSAL = {"CCONJ": "CONJ", "PART": "PRT", "PROPN": "PNOUN", "PUNCT": "."}
 _PENN = {
