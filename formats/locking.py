@@ -4,7 +4,7 @@ import os
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from filelock import FileLock, Timeout
@@ -16,9 +16,12 @@ from compoundry.formats.manifest import PRIVATE
 HEARTBEAT_SECONDS = 2.0
 MISSED_HEARTBEATS = 6
 
+# Raises if the lock is no longer held.
+Confirm = Callable[[], None]
 
-def lock(directory: str) -> AbstractContextManager[None]:
-    return _file_lock(directory) if storage.is_local(directory) else _lease(directory)
+
+def lock(directory: str) -> AbstractContextManager[Confirm]:
+    return _file_lock(directory) if storage.is_local(directory) else lease(directory)
 
 
 def _busy(directory: str) -> CompoundryError:
@@ -28,7 +31,7 @@ def _busy(directory: str) -> CompoundryError:
 
 
 @contextmanager
-def _file_lock(directory: str) -> Iterator[None]:
+def _file_lock(directory: str) -> Iterator[Confirm]:
     # The operating system releases this lock when its holder dies.
     file_lock = FileLock(os.path.join(directory, PRIVATE, "lock"), blocking=False)
     try:
@@ -40,13 +43,13 @@ def _file_lock(directory: str) -> Iterator[None]:
             f"Cannot write to {directory}: {error.strerror}. Choose another folder."
         ) from error
     try:
-        yield
+        yield lambda: None
     finally:
         file_lock.release()
 
 
 @contextmanager
-def _lease(directory: str) -> Iterator[None]:
+def lease(directory: str) -> Iterator[Confirm]:
     """An object that its holder keeps rewriting. Others watch it, so clocks need not agree."""
     folder = storage.join(directory, PRIVATE, "leases")
     mine = storage.join(folder, uuid.uuid4().hex)
@@ -57,37 +60,48 @@ def _lease(directory: str) -> Iterator[None]:
 
     def keep_beating() -> None:
         while not released.wait(HEARTBEAT_SECONDS):
-            with suppress(CompoundryError):
+            with suppress(CompoundryError, OSError):
+                if not storage.exists(mine):
+                    return
                 beat()
+
+    def confirm() -> None:
+        # A run that slept, as a laptop does, was taken for dead, and its lease was removed.
+        if not storage.exists(mine):
+            raise CompoundryError(
+                f"Another compoundry run took over {directory} while this one was paused or "
+                "offline. Run the same command again."
+            )
 
     # Announce first and look second: of two runs that start together, one sees the other.
     beat()
     heart = threading.Thread(target=keep_beating, daemon=True)
     heart.start()
     try:
-        others = [file.location for file in storage.list_files(folder) if file.location != mine]
-        if others and _any_alive(others):
+        listed = [file.location for file in storage.list_files(folder)]
+        others = [other for other in listed if other != mine]
+        if _any_alive(others):
             raise _busy(directory)
-        for lease in others:
-            storage.remove(lease)
-        yield
+        storage.for_each(storage.remove, others)
+        yield confirm
     finally:
         released.set()
         heart.join()
-        storage.remove(mine)
+        with suppress(CompoundryError):  # a lease that stays behind only delays the next run
+            storage.remove(mine)
 
 
 def _any_alive(leases: list[str]) -> bool:
     def look() -> set[bytes]:
         beats = set()
-        for lease in leases:
+        for other in leases:
             with suppress(FileNotFoundError):
-                beats.add(storage.read_bytes(lease))
+                beats.add(storage.read_bytes(other))
         return beats
 
-    first = look()
+    first = latest = look()
     for _ in range(MISSED_HEARTBEATS):
-        time.sleep(HEARTBEAT_SECONDS)
-        if look() - first:
-            return True
-    return False
+        if latest <= first and latest:
+            time.sleep(HEARTBEAT_SECONDS)
+            latest = look()
+    return bool(latest - first)

@@ -1,6 +1,7 @@
 """Single result files (predictions, reports, models), which never replace a user's own file."""
 
 import hashlib
+import os
 
 import pyarrow as pa
 
@@ -23,9 +24,10 @@ def check_writable(location: storage.Location) -> list[bytes]:
     Call this before long work. Returns the digest of the file that is there, if any.
     """
     location = storage.normalize(location)
-    if not storage.exists(location):
+    if not storage.exists(location) and not os.path.islink(location):
         return []
-    if not storage.is_folder(location) and storage.exists(_ledger(location)):
+    is_file = storage.exists(location) and not storage.is_folder(location)
+    if is_file and storage.exists(_ledger(location)):
         digest = _digest(storage.read_bytes(location))
         if digest in storage.read_bytes(_ledger(location)).split():
             return [digest]

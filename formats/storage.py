@@ -3,11 +3,13 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 from pyarrow import fs
@@ -16,6 +18,10 @@ from compoundry.formats.errors import CompoundryError
 
 Location = str | os.PathLike[str]
 SCHEMES = ("gs", "s3")
+REQUESTS_AT_ONCE = 16
+# Arrow's default would let a store that is down stall a run for a quarter of an hour.
+GCS_RETRY_LIMIT = timedelta(seconds=60)
+T = TypeVar("T")
 
 
 class FileInfo(NamedTuple):
@@ -33,7 +39,8 @@ def normalize(location: Location) -> str:
     text = os.fspath(location).removeprefix("file://")
     if is_local(text):
         return os.path.abspath(os.path.expanduser(text))
-    if text.partition("://")[0] not in SCHEMES:
+    scheme, _, path = text.partition("://")
+    if scheme not in SCHEMES or not path.partition("/")[0]:
         raise CompoundryError(f"Cannot use {text}. Give a local path, or a gs:// or s3:// URL.")
     return text.rstrip("/")
 
@@ -57,9 +64,27 @@ def user_cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "compoundry"
 
 
+def _endpoint(scheme: str) -> str | None:
+    """A server to use in place of the cloud's own, set as for the cloud's own tools."""
+    if scheme == "gs":
+        return os.environ.get("STORAGE_EMULATOR_HOST")
+    return os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+
+
 @cache
-def _bucket_filesystem(scheme: str, bucket: str) -> fs.FileSystem:
-    return fs.FileSystem.from_uri(f"{scheme}://{bucket}")[0]
+def _bucket_filesystem(scheme: str, bucket: str, endpoint: str | None) -> fs.FileSystem:
+    options = {}
+    if endpoint:
+        protocol, _, host = endpoint.rstrip("/").rpartition("://")
+        options = {"endpoint_override": host, "scheme": protocol or "https"}
+    if scheme == "gs":
+        return fs.GcsFileSystem(
+            anonymous=bool(endpoint), retry_time_limit=GCS_RETRY_LIMIT, **options
+        )
+    if endpoint:
+        region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
+        return fs.S3FileSystem(region=region or "us-east-1", **options)
+    return fs.S3FileSystem(region=fs.resolve_s3_region(bucket))
 
 
 def filesystem(location: str) -> tuple[fs.FileSystem, str]:
@@ -67,25 +92,48 @@ def filesystem(location: str) -> tuple[fs.FileSystem, str]:
     if is_local(location):
         return fs.LocalFileSystem(), location
     scheme, _, path = location.partition("://")
-    return _bucket_filesystem(scheme, path.partition("/")[0]), path
+    return _bucket_filesystem(scheme, path.partition("/")[0], _endpoint(scheme)), path
 
 
-def _file_type(location: str) -> fs.FileType:
-    system, path = filesystem(location)
-    return system.get_file_info(path).type
+def for_each(function: Callable[[str], T], locations: Sequence[str]) -> list[T]:
+    """The function's value for each location. Requests to an object store overlap."""
+    if all(map(is_local, locations)):
+        return [function(location) for location in locations]
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
+        return list(pool.map(function, locations))
+
+
+@contextmanager
+def _reaching(location: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        if is_local(location):
+            raise
+        raise CompoundryError(
+            f"Cannot reach {location}: {error}. Check the bucket's name, the credentials and the "
+            "network, then run the same command again."
+        ) from error
+
+
+def _info(location: str) -> fs.FileInfo:
+    with _reaching(location):
+        system, path = filesystem(location)
+        return system.get_file_info(path)
 
 
 def exists(location: str) -> bool:
-    return _file_type(location) != fs.FileType.NotFound
+    return _info(location).type != fs.FileType.NotFound
 
 
 def is_folder(location: str) -> bool:
-    return _file_type(location) == fs.FileType.Directory
+    return _info(location).type == fs.FileType.Directory
 
 
 def stat(location: str) -> FileInfo:
-    system, path = filesystem(location)
-    info = system.get_file_info(path)
+    info = _info(location)
     if not info.is_file:
         raise CompoundryError(f"There is no file at {location}. Check the path.")
     return FileInfo(location, info.size, info.mtime_ns or 0)
@@ -93,16 +141,19 @@ def stat(location: str) -> FileInfo:
 
 def list_files(folder: str, *, recursive: bool = False) -> list[FileInfo]:
     """The files in `folder`, by name. A folder that doesn't exist has none."""
-    system, path = filesystem(folder)
+    with _reaching(folder):
+        system, path = filesystem(folder)
+        selector = fs.FileSelector(path, allow_not_found=True, recursive=recursive)
+        found = system.get_file_info(selector)
     prefix = folder.removesuffix(path)
-    found = system.get_file_info(fs.FileSelector(path, allow_not_found=True, recursive=recursive))
     return sorted(FileInfo(prefix + i.path, i.size, i.mtime_ns or 0) for i in found if i.is_file)
 
 
 def open_input(location: str) -> pa.NativeFile:
     """A seekable stream of the file's bytes as stored."""
-    system, path = filesystem(location)
-    return system.open_input_file(path)
+    with _reaching(location):
+        system, path = filesystem(location)
+        return system.open_input_file(path)
 
 
 def read_bytes(location: str) -> bytes:
@@ -115,10 +166,28 @@ def _writing(location: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        cure = (
+            "Free some space or check the permissions"
+            if is_local(location)
+            else "Check that the bucket exists, and check the credentials and the network"
+        )
         raise CompoundryError(
             f"Cannot write {location}: {error.strerror or error}. "
-            "Free some space or check the permissions, then run the same command again."
+            f"{cure}, then run the same command again."
         ) from error
+
+
+@contextmanager
+def _replacing(location: str) -> Iterator[Path]:
+    """A hidden file to fill, which then takes the place of `location` in one step."""
+    target = Path(location)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield partial
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def write_bytes(location: str, data: bytes | pa.Buffer) -> None:
@@ -129,14 +198,8 @@ def write_bytes(location: str, data: bytes | pa.Buffer) -> None:
             with system.open_output_stream(path, compression=None) as stream:
                 stream.write(data)
             return
-        target = Path(location)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{uuid.uuid4().hex}.partial")
-        try:
+        with _replacing(location) as partial:
             partial.write_bytes(data)
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
 
 
 def copy(source: str, target: str) -> None:
@@ -146,16 +209,16 @@ def copy(source: str, target: str) -> None:
             system, source_path = filesystem(source)
             system.copy_file(source_path, filesystem(target)[1])
             return
-        Path(target).parent.mkdir(parents=True, exist_ok=True)
-        try:
-            os.link(source, target)
-        except OSError:
-            shutil.copyfile(source, target)
+        with _replacing(target) as partial:
+            try:
+                os.link(source, partial)
+            except OSError:
+                shutil.copyfile(source, partial)
 
 
 def remove(location: str) -> None:
-    system, path = filesystem(location)
-    with suppress(FileNotFoundError):
+    with suppress(FileNotFoundError), _reaching(location):
+        system, path = filesystem(location)
         system.delete_file(path)
 
 
@@ -163,5 +226,7 @@ def remove_tree(folder: str) -> None:
     if is_local(folder):
         shutil.rmtree(folder, ignore_errors=True)
         return
-    for file in list_files(folder, recursive=True):
-        remove(file.location)
+    with suppress(FileNotFoundError), _reaching(folder):
+        system, path = filesystem(folder)
+        if list_files(folder, recursive=True):
+            system.delete_dir(path)

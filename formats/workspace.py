@@ -9,7 +9,7 @@ from typing import Any
 
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
-from compoundry.formats.locking import lock
+from compoundry.formats.locking import Confirm, lock
 from compoundry.formats.manifest import PRIVATE, TableRecord, read_manifest, write_manifest
 from compoundry.formats.tables import StoredTable, find_table
 
@@ -23,6 +23,7 @@ class Workspace:
     """A folder of tables whose lock is held."""
 
     directory: str
+    confirm_lock: Confirm
 
     def private(self, *names: str) -> str:
         """A location that belongs to compoundry alone."""
@@ -41,12 +42,20 @@ class Workspace:
 
     @contextmanager
     def work(self, job: str, fingerprint: str) -> Iterator[str]:
-        """A scratch folder that outlives a failure, so that the same job resumes from it."""
+        """A scratch folder that outlives a failure, so that the same job resumes from it.
+
+        Work for other fingerprints stays until the job succeeds: a mistyped option loses nothing.
+        """
         folder = self.private("work", job, fingerprint)
-        for file in storage.list_files(self.private("work", job), recursive=True):
-            if not file.location.startswith(folder + "/"):
-                storage.remove(file.location)
+        # A folder counts only while it has a mark. Half deleted, it has receipts for lost files.
+        marks = self.private("unfinished", job)
+        mark = storage.join(marks, fingerprint)
+        if not storage.exists(mark):
+            storage.remove_tree(folder)
+            storage.write_bytes(mark, b"\n")
         yield folder
+        self.confirm_lock()
+        storage.remove_tree(marks)
         storage.remove_tree(self.private("work", job))
 
     def publish(
@@ -71,6 +80,8 @@ class Workspace:
             sources={source.name: source.record.fingerprint for source in sources},
             details=details or {},
         )
+        self._refuse_foreign_files(name)
+        self.confirm_lock()
         if storage.is_local(self.directory):
             self._swap_folder(name, parts, record)
         else:
@@ -78,7 +89,6 @@ class Workspace:
         return StoredTable(self.directory, name, record)
 
     def _swap_folder(self, name: str, parts: Sequence[str], record: TableRecord) -> None:
-        self._refuse_foreign_files(name)
         folder = storage.join(self.directory, name)
         incoming = self.private("incoming", name)
         storage.remove_tree(incoming)
@@ -103,19 +113,23 @@ class Workspace:
             if staged == record.files:
                 self._refuse_foreign_files(name)
                 self._swap(incoming, storage.join(self.directory, name))
+        storage.remove_tree(self.private("incoming"))
+        storage.remove_tree(self.private("outgoing"))
 
     def _copy_objects(self, name: str, parts: Sequence[str], record: TableRecord) -> None:
-        for part, file in zip(parts, record.files, strict=True):
-            storage.copy(part, storage.join(self.directory, name, file))
+        targets = StoredTable(self.directory, name, record).files
+        source_of = dict(zip(targets, parts, strict=True))
+        storage.for_each(lambda target: storage.copy(source_of[target], target), targets)
+        self.confirm_lock()
         self._record(name, record)
         self._remove_unlisted(name, record)
 
     def _remove_unlisted(self, name: str, record: TableRecord) -> None:
         listed = set(record.files)
-        for file in storage.list_files(storage.join(self.directory, name)):
-            file_name = storage.name_of(file.location)
-            if PART_NAME.fullmatch(file_name) and file_name not in listed:
-                storage.remove(file.location)
+        folder = storage.join(self.directory, name)
+        present = {storage.name_of(file.location) for file in storage.list_files(folder)}
+        unlisted = filter(PART_NAME.fullmatch, present - listed)
+        storage.for_each(storage.remove, [storage.join(folder, file) for file in unlisted])
 
     def recover(self) -> None:
         """Finish or undo whatever a killed run was publishing."""
@@ -130,26 +144,33 @@ class Workspace:
 
     def _refuse_foreign_files(self, name: str) -> None:
         """Refuse to replace a table's folder while it holds anything of the user's."""
-        folder = storage.join(self.directory, name)
-        foreign = [folder]
-        if storage.is_folder(folder) or not storage.exists(folder):
-            foreign = [
-                file.location
-                for file in storage.list_files(folder, recursive=True)
-                if not PART_NAME.fullmatch(relative := file.location.removeprefix(folder + "/"))
-                and relative not in LITTER
-            ]
-        if foreign:
+        if foreign := _foreign_files(storage.join(self.directory, name)):
             raise CompoundryError(
                 f"{foreign[0]} was not written by compoundry, and is where the `{name}` table "
                 "goes. Move it away, or choose another folder."
             )
 
 
+def _foreign_files(folder: str) -> list[str]:
+    if not storage.is_local(folder):
+        found = [file.location for file in storage.list_files(folder, recursive=True)]
+    elif not os.path.lexists(folder):
+        return []
+    elif os.path.islink(folder) or not os.path.isdir(folder):
+        return [folder]
+    else:
+        found = sorted(storage.join(folder, name) for name in os.listdir(folder))
+    names = [location.removeprefix(folder + "/") for location in found]
+    return [
+        storage.join(folder, n) for n in names if not PART_NAME.fullmatch(n) and n not in LITTER
+    ]
+
+
 @contextmanager
 def open_workspace(directory: storage.Location) -> Iterator[Workspace]:
-    workspace = Workspace(storage.normalize(directory))
-    read_manifest(workspace.directory)  # refuses a stranger's manifest before anything is written
-    with lock(workspace.directory):
+    directory = storage.normalize(directory)
+    read_manifest(directory)  # refuses a stranger's manifest before anything is written
+    with lock(directory) as confirm:
+        workspace = Workspace(directory, confirm)
         workspace.recover()
         yield workspace

@@ -6,17 +6,20 @@ Data travels in files, and only their locations are shuffled. Each finished call
 which is how a job resumes, reports progress and returns its counts on any runner.
 """
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import os
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from compoundry.formats import storage
-from compoundry.formats.errors import CompoundryError
-
-# A key, safe as a file name, and a small JSON value.
+# A short key and a small JSON value.
 Message = tuple[str, Any]
+
+# Set by whatever calls a step.
+PROGRESS_LISTENER: ContextVar[Callable[[int, int], None] | None] = ContextVar(
+    "progress_listener", default=None
+)
+CORES: ContextVar[int] = ContextVar("cores", default=0)
 
 
 @dataclass
@@ -41,50 +44,26 @@ class Step:
 class Job:
     name: str
     work: str  # its scratch folder; the receipts found there count as done
-    seeds: Sequence[Message]
+    seeds: Sequence[Message]  # on one machine, they are taken in this order
     steps: Sequence[Step]
     holds_gil: bool = False  # on one machine, it needs processes rather than threads
 
-    def receipts(self, step: Step) -> str:
-        return storage.join(self.work, "receipts", step.name.replace(" ", "-"))
-
-    @property
-    def errors(self) -> str:
-        return storage.join(self.work, "errors")
+    def __post_init__(self) -> None:
+        if len({step.name for step in self.steps}) < len(self.steps):
+            raise ValueError(f"The steps of {self.name} must have different names")
 
 
-def encode(messages: Iterable[Message]) -> list[tuple[str, str]]:
-    return [(key, json.dumps(value, sort_keys=True)) for key, value in messages]
+def report_progress(done: int, total: int) -> None:
+    """Tell the progress bar how far a long call has come. Call it on the step's own thread.
+
+    This is also where a long call ends when its job is stopped. Outside a job it does nothing.
+    """
+    if listener := PROGRESS_LISTENER.get():
+        listener(done, total)
 
 
-def run_step(
-    group: tuple[str, Iterable[str]], *, step: Step, receipts: str, errors: str
-) -> Iterator[tuple[str, str]]:
-    """In: a key and its encoded values. Out: encoded messages for the next step."""
-    key, encoded = group
-    receipt = storage.join(receipts, f"{key}.json")
-    if storage.exists(receipt):
-        outcome = Outcome(**json.loads(storage.read_bytes(receipt)))
-    else:
-        # A set, since a bundle that ran twice may have sent its messages twice.
-        values = [json.loads(value) for value in sorted(set(encoded))]
-        try:
-            outcome = step.function(key, values)
-        except CompoundryError as error:
-            storage.write_bytes(storage.join(errors, f"{key}.txt"), str(error).encode())
-            raise
-        storage.write_bytes(receipt, json.dumps(vars(outcome)).encode())
-    yield from encode(outcome.messages)
-
-
-def collect_facts(job: Job) -> list[dict[str, dict[str, Any]]]:
-    """For each step of a finished job, the facts of each key that it reached, in key order."""
-    facts = []
-    keys = sorted({key for key, _ in job.seeds})
-    with ThreadPoolExecutor(16) as pool:
-        for step in job.steps:
-            locations = [storage.join(job.receipts(step), f"{key}.json") for key in keys]
-            outcomes = [Outcome(**json.loads(r)) for r in pool.map(storage.read_bytes, locations)]
-            facts.append({key: outcome.facts for key, outcome in zip(keys, outcomes, strict=True)})
-            keys = sorted({key for outcome in outcomes for key, _ in outcome.messages})
-    return facts
+def available_cores() -> int:
+    """How many cores the job may use on this machine."""
+    if hasattr(os, "sched_getaffinity"):
+        return CORES.get() or len(os.sched_getaffinity(0))
+    return CORES.get() or os.cpu_count() or 1

@@ -1,52 +1,115 @@
-"""Running a job on Beam."""
+"""Running a job on Beam, here or on a cluster. Beam is imported only when there is work to do."""
 
-import logging
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from typing import Any
 
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
-from compoundry.pipelines.jobs import Job, collect_facts, encode, run_step
+from compoundry.pipelines.execution import calls
+from compoundry.pipelines.execution.ledger import Facts, Ledger
+from compoundry.pipelines.execution.pool import GRACE_SECONDS, Pool
+from compoundry.pipelines.execution.progress import display
+from compoundry.pipelines.execution.quiet import import_beam, log_is_wanted, quiet_beam
+from compoundry.pipelines.execution.settings import Settings
+from compoundry.pipelines.jobs import Job, available_cores
+
+DISK_POLL_SECONDS = 0.25
+STORE_POLL_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
 class Runner:
-    """Where jobs run: Beam's own options, as typed after `--`."""
+    """Where jobs run. `beam_args` are Beam's own options, as typed after `--`."""
 
-    beam_args: Sequence[str] = ()
-    progress: bool = False
+    def __init__(self, beam_args: Sequence[str] = (), progress: bool = False) -> None:
+        self.beam_args = beam_args
+        self.progress = progress
+        self._settings = Settings()
+        if beam_args:
+            with quiet_beam():
+                import_beam()
+                from compoundry.pipelines.execution.options import read_settings
+
+                self._settings = read_settings(beam_args)
 
     @property
     def is_local(self) -> bool:
         """Whether the workers share this machine's disk."""
-        return not any(arg.startswith("--runner") and "Direct" not in arg for arg in self.beam_args)
+        return self._settings.runner == "direct"
 
-    def run(self, job: Job) -> list[dict[str, dict[str, Any]]]:
+    @property
+    def cores(self) -> int:
+        """How many calls run at once on this machine."""
+        return self._settings.cores or available_cores()
+
+    def run(self, job: Job) -> Facts:
         """Run what is left of the job, and return each step's facts by key."""
-        import apache_beam as beam
-        from apache_beam.options.pipeline_options import PipelineOptions
+        ledger = Ledger(job)
+        if ledger.finished:
+            return ledger.facts
+        storage.remove_tree(calls.errors_folder(job.work))
+        storage.remove_tree(calls.progress_folder(job.work))
+        with quiet_beam(), ExitStack() as stack:
+            show = stack.enter_context(display()) if self.progress else None
 
-        logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
-        mode = "multi_processing" if job.holds_gil else "in_memory"
-        defaults = [
-            f"--direct_running_mode={mode}",
-            f"--direct_num_workers={os.cpu_count()}",
-            "--prism_location=/nonexistent",
-        ]
-        storage.remove_tree(job.errors)
-        pipeline = beam.Pipeline(options=PipelineOptions([*defaults, *self.beam_args]))
-        messages = pipeline | beam.Create(encode(job.seeds), reshuffle=False)
-        for step in job.steps:
-            call = partial(run_step, step=step, receipts=job.receipts(step), errors=job.errors)
-            messages = messages | f"Group for {step.name}" >> beam.GroupByKey()
-            messages = messages | step.name >> beam.FlatMap(call).with_output_types(tuple[str, str])
+            def look() -> None:
+                ledger.update()
+                if show:
+                    show(ledger.standings())
+                if error := ledger.error():
+                    raise CompoundryError(error)
+
+            look()
+            ended = stack.enter_context(
+                (self._locally if self.is_local else self._remotely)(ledger)
+            )
+            pause = DISK_POLL_SECONDS if storage.is_local(job.work) else STORE_POLL_SECONDS
+            while not wait([ended], pause).done:
+                look()
+            look()
+            ended.result()
+        if not ledger.finished:
+            raise CompoundryError(
+                f"The {job.name} job ended, but its results are not in {job.work}. Every worker "
+                "must reach that folder: use a shared disk, or a gs:// or s3:// URL."
+            )
+        return ledger.facts
+
+    @contextmanager
+    def _locally(self, ledger: Ledger) -> Iterator[Future[None]]:
+        chosen = self._settings.processes
+        processes = ledger.job.holds_gil if chosen is None else chosen
+        with closing(Pool(self.cores, processes=processes, show_log=log_is_wanted())) as pool:
+            pool.prepare(len(ledger.pending))  # processes start up while Beam is imported
+            import_beam()
+            from compoundry.pipelines.execution.local import run_locally
+
+            ended = _in_background(partial(run_locally, ledger.job, self.beam_args, pool))
+            try:
+                yield ended
+            finally:
+                pool.stop()
+                wait([ended], GRACE_SECONDS)
+
+    @contextmanager
+    def _remotely(self, ledger: Ledger) -> Iterator[Future[None]]:
+        from compoundry.pipelines.execution.remote import submitted
+
+        with submitted(ledger.job, self.beam_args, self._settings.runner) as wait_for_cluster:
+            yield _in_background(wait_for_cluster)
+
+
+def _in_background(function: Callable[[], None]) -> Future[None]:
+    """On a daemon thread, so that a runner that hangs cannot keep the program from ending."""
+    future: Future[None] = Future()
+
+    def call() -> None:
         try:
-            pipeline.run().wait_until_finish()
-        except Exception:
-            for error in storage.list_files(job.errors):
-                raise CompoundryError(storage.read_bytes(error.location).decode()) from None
-            raise
-        return collect_facts(job)
+            future.set_result(function())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return future
