@@ -1,7 +1,7 @@
 """compoundry's jobs as Beam transforms, for use in a pipeline of your own."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import apache_beam as beam
@@ -14,6 +14,8 @@ from compoundry.pipelines.jobs import Job, Message, Step
 
 __all__ = ["RunJob", "RunSteps"]
 
+PADDING = ("", "")  # no JSON text is empty
+
 
 class RunSteps(beam.PTransform):
     """In: `(key, value)` messages in the global window. Out: the last step's messages.
@@ -23,20 +25,14 @@ class RunSteps(beam.PTransform):
     again, so give other inputs another folder.
     """
 
-    def __init__(
-        self, steps: Sequence[Step], *, work: storage.Location, pool: Pool | None = None
-    ) -> None:
+    def __init__(self, steps: Sequence[Step], *, work: storage.Location) -> None:
         super().__init__()
         self._steps = steps
         self._work = storage.normalize(work)
-        self._pool = pool
 
     def expand(self, messages: Any) -> Any:
-        messages |= "Encode" >> beam.FlatMap(_encode).with_output_types(Encoded)
-        for step in self._steps:
-            call = beam.ParDo(_CallStep(step, self._work, self._pool)).with_output_types(Encoded)
-            messages = messages | f"Group for {step.name}" >> beam.GroupByKey() | step.name >> call
-        return messages | "Decode" >> beam.Map(_decode)
+        encoded = messages | "Encode" >> beam.FlatMap(_encode).with_output_types(Encoded)
+        return _apply_steps(encoded, self._steps, self._work, None)
 
 
 class RunJob(beam.PTransform):
@@ -48,13 +44,23 @@ class RunJob(beam.PTransform):
 
     def __init__(self, job: Job, *, elements: int = 0, pool: Pool | None = None) -> None:
         super().__init__(job.name)
-        self._seeds = [json.dumps(seed) for seed in job.seeds]
-        self._seeds += [""] * (elements - len(self._seeds))
-        self._run_steps = RunSteps(job.steps, work=job.work, pool=pool)
+        self._job = job
+        self._padding = [PADDING] * (elements - len(job.seeds))
+        self._pool = pool
 
     def expand(self, pipeline: Any) -> Any:
-        seeds = pipeline | beam.Create(self._seeds, reshuffle=False).with_output_types(str)
-        return seeds | "Read seeds" >> beam.FlatMap(_read_seed) | self._run_steps
+        elements = [*encode(self._job.seeds), *self._padding]
+        seeds = pipeline | beam.Create(elements, reshuffle=False).with_output_types(Encoded)
+        if self._padding:
+            seeds |= "Drop padding" >> beam.Filter(_is_seed)
+        return _apply_steps(seeds, self._job.steps, self._job.work, self._pool)
+
+
+def _apply_steps(messages: Any, steps: Sequence[Step], work: str, pool: Pool | None) -> Any:
+    for step in steps:
+        call = beam.ParDo(_CallStep(step, work, pool)).with_output_types(Encoded)
+        messages = messages | f"Group for {step.name}" >> beam.GroupByKey() | step.name >> call
+    return messages | "Decode" >> beam.Map(_decode)
 
 
 class _CallStep(beam.DoFn):
@@ -81,8 +87,8 @@ class _CallStep(beam.DoFn):
             yield from map(GlobalWindows.windowed_value, self._pool.run(self._calls))
 
 
-def _read_seed(text: str) -> Iterable[Any]:
-    return [json.loads(text)] if text else []
+def _is_seed(element: Encoded) -> bool:
+    return element != PADDING
 
 
 def _encode(message: Any) -> list[Encoded]:

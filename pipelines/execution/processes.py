@@ -36,8 +36,10 @@ class WorkerProcess:
 
     def __init__(self, *, show_log: bool = False) -> None:
         self._log = None if show_log else tempfile.TemporaryFile()  # noqa: SIM115
+        # Libraries that this program has chosen not to load, for a quicker start.
+        hidden = [name for name, module in list(sys.modules.items()) if module is None]
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-m", __name__, *hidden],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -128,6 +130,7 @@ def _serve() -> None:
         os._exit(0)
 
     CORES.set(1)
+    sys.modules.update(dict.fromkeys(sys.argv[1:]))  # type: ignore[arg-type]
     threading.Thread(target=listen, daemon=True).start()
     while True:
         _send(replies, _answer(requests.get()))
