@@ -1,0 +1,1 @@
+"""Self-contained HTML reports: the page, its tables and its charts."""
