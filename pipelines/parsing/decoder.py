@@ -182,7 +182,11 @@ def _lower_arcs(
     plain_labels: np.ndarray,
     head_labels: np.ndarray,
 ) -> None:
-    """Move each lifted arc to the nearest descendant of its head that has the label it names."""
+    """Move each lifted arc to the nearest descendant of its head that has the label it names.
+
+    As in spaCy, the search doesn't enter a subtree that has already been moved.
+    """
+    moved = np.zeros(len(offsets), np.bool_)
     for sentence in range(len(bounds) - 1):
         start, end = bounds[sentence], bounds[sentence + 1]
         for token in range(start, end):
@@ -194,8 +198,9 @@ def _lower_arcs(
                 if labels[candidate] != head_labels[label]:
                     continue
                 ancestor, depth = candidate, 0
-                while ancestor != head and ancestor != token and offsets[ancestor]:
+                while ancestor not in (head, token) and offsets[ancestor] and not moved[ancestor]:
                     ancestor, depth = ancestor + offsets[ancestor], depth + 1
                 if ancestor == head and 0 < depth < least_depth:
                     offsets[token], least_depth = candidate - token, depth
+                    moved[token] = True
             labels[token] = plain_labels[label]
