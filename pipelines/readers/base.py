@@ -55,6 +55,7 @@ class Reading:
     texts: list[RawDocument] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # left out by design, as redirects are
+    lines: int | None = None  # the piece's line ends, where the reader has counted them anyway
 
 
 @dataclass(frozen=True)
@@ -71,3 +72,5 @@ class Format:
     encoding: str | None = "utf-8"  # None for a binary format
     raw: bool = False  # gives `texts`
     compiled: bool = False  # releases the GIL, so that threads serve as well as processes
+    piece_bytes: int = 8 << 20  # about two million tokens at most
+    heads_optional: bool = False  # a sentence without heads was never parsed, rather than failed

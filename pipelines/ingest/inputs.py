@@ -1,0 +1,211 @@
+"""From the files, folders and globs that the user gave to the corpus's files, in order."""
+
+import glob
+import logging
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from compoundry.formats import storage
+from compoundry.formats.errors import CompoundryError
+from compoundry.formats.manifest import MANIFEST, PRIVATE
+from compoundry.pipelines.ingest.compression import SUFFIXES
+from compoundry.pipelines.ingest.files import CorpusFile, NotACorpus, identify
+from compoundry.pipelines.ingest.settings import IngestSettings
+
+log = logging.getLogger("compoundry")
+
+_WILDCARD = re.compile(r"[*?[]")
+_NOTES = (
+    "0*read_?me|licen[cs]e|copying|copyright|notice|changelog|changes|contributing|citation|"
+    "authors|manifest|makefile|index|file|(md5|sha\\d*|check)sums?"
+)
+_STRAY_NAME = re.compile(
+    rf"""(?ix)
+      (?!file\.(?!tbl)) (?!index\.(?!txt|html?$)) ({_NOTES}) (\.[a-z0-9]{{1,4}})*
+    | (0*read_?me|licen[cs]e) [-_.] .*
+    | .* multistream-index .* | .* -(md5|sha1)sums\.txt
+    | stats\.xml | eval\.log | thumbs\.db | desktop\.ini | _success | _(common_)?metadata
+    | .* \.(dtd|xsd|xsl|rng|css|py|pl|sh|ipynb|md5|sha1|sha256|crc|idx|log|ya?ml|toml|bak|part)
+    | .* ~
+    """
+)
+
+
+class Input(NamedTuple):
+    info: storage.FileInfo
+    name: str
+    named: bool  # given by itself, rather than found in a folder or by a glob
+
+
+class Stray(NamedTuple):
+    location: str
+    reason: str
+
+
+def find_inputs(
+    patterns: Sequence[storage.Location], *, out: str | None = None
+) -> tuple[list[Input], list[Stray]]:
+    """The files that may be corpus text, each once, and those whose names say otherwise."""
+    if not patterns:
+        raise CompoundryError("Give the corpus: one or more files, folders or globs.")
+    found: dict[str, Input] = {}
+    for pattern in patterns:
+        for item in _expand(storage.normalize(pattern)):
+            location = item.info.location
+            found.setdefault(
+                os.path.realpath(location) if storage.is_local(location) else location, item
+            )
+    outputs = _output_folders(list(found.values()), out)
+    inputs, strays = [], []
+    for item in found.values():
+        location = item.info.location
+        if folder := _output_folder_of(item, outputs):
+            strays.append(Stray(folder, "compoundry's own output"))
+        # The shell's `corpus/*` names a README too, so only a file that stands alone is exempt.
+        elif _has_stray_name(item) and not (item.named and len(found) == 1):
+            strays.append(Stray(location, "not corpus text, by its name"))
+        else:
+            inputs.append(item)
+    return _with_distinct_names(inputs), list(dict.fromkeys(strays))
+
+
+def _expand(location: str) -> list[Input]:
+    if storage.exists(location):
+        return _files_at(location, named=True)
+    if not _WILDCARD.search(location):
+        raise CompoundryError(f"There is no file or folder at {location}. Check the path.")
+    files = [item for match in _glob(location) for item in _files_at(match, named=False)]
+    if not files:
+        raise CompoundryError(f"No file matches {location}. Check the pattern.")
+    return files
+
+
+def _files_at(location: str, *, named: bool) -> list[Input]:
+    if storage.is_folder(location):
+        return [
+            Input(info, info.location.removeprefix(location).lstrip("/"), named=False)
+            for info in storage.list_files(location, recursive=True)
+        ]
+    if storage.is_local(location) and not os.path.isfile(location):
+        raise CompoundryError(f"{location} is not an ordinary file. Save the corpus to one first.")
+    return [Input(storage.stat(location), storage.name_of(location), named)]
+
+
+def _glob(pattern: str) -> list[str]:
+    if storage.is_local(pattern):
+        return sorted(glob.glob(pattern, recursive=True))
+    folder = storage.parent_of(_WILDCARD.split(pattern)[0])
+    wanted = pattern.split("/")
+    files = (info.location for info in storage.list_files(folder, recursive=True))
+    return [location for location in files if _matches(location.split("/"), wanted)]
+
+
+def _matches(names: list[str], patterns: list[str]) -> bool:
+    """Whether the path, or a folder above it, fits."""
+    if not patterns or not names:
+        return not patterns
+    if patterns[0] == "**":
+        return _matches(names, patterns[1:]) or _matches(names[1:], patterns)
+    return fnmatchcase(names[0], patterns[0]) and _matches(names[1:], patterns[1:])
+
+
+def _output_folders(inputs: Sequence[Input], out: str | None) -> set[str]:
+    marker = f"/{PRIVATE}/"
+    locations = (item.info.location for item in inputs)
+    folders = {location.partition(marker)[0] for location in locations if marker in location}
+    return folders | {out} if out else folders
+
+
+def _output_folder_of(item: Input, folders: set[str]) -> str | None:
+    location = item.info.location
+    for folder in folders:
+        if not location.startswith(folder + "/"):
+            continue
+        inner = location.removeprefix(folder + "/")
+        # The corpus may itself lie in the output folder, and then only our own files are left out.
+        ours = inner == MANIFEST or re.search(
+            rf"^{PRIVATE}/|/part-[0-9a-f]{{16}}-\d+\.parquet$", inner
+        )
+        if ours or len(item.name) > len(inner):
+            return folder
+    return None
+
+
+def _has_stray_name(item: Input) -> bool:
+    names = item.name.split("/")
+    hidden = any(name.startswith(".") or name == "__MACOSX" for name in names)
+    return hidden or bool(_STRAY_NAME.fullmatch(names[-1]))
+
+
+def _with_distinct_names(inputs: list[Input]) -> list[Input]:
+    """Names lose their compression's suffix, and where two are equal they gain folders."""
+
+    def name(item: Input, depth: int) -> str:
+        folders = item.info.location.split("/")
+        path = "/".join(folders[-depth:])
+        stem, suffix = os.path.splitext(path)
+        return stem if suffix in SUFFIXES and depth < len(folders) else path
+
+    depths = [item.name.count("/") + 1 for item in inputs]
+    while True:
+        names = list(map(name, inputs, depths))
+        counts = Counter(names)
+        if len(counts) == len(names):
+            return [item._replace(name=new) for item, new in zip(inputs, names, strict=True)]
+        depths = [depth + (counts[new] > 1) for depth, new in zip(depths, names, strict=True)]
+
+
+def identify_all(
+    inputs: Sequence[Input], strays: Sequence[Stray], settings: IngestSettings
+) -> tuple[list[CorpusFile], list[Stray]]:
+    """The corpus files, and `strays` with those that their content gives away."""
+
+    def attempt(item: Input) -> CorpusFile | Stray:
+        try:
+            return identify(item.info, item.name, settings)
+        except NotACorpus as error:
+            if item.named and (error.kind != "empty" or len(inputs) == 1):
+                raise
+            return Stray(item.info.location, error.kind)
+
+    # Threads pay only where there is something to wait for.
+    if all(storage.is_local(item.info.location) and item.info.size < 1 << 16 for item in inputs):
+        found = list(map(attempt, inputs))
+    else:
+        with ThreadPoolExecutor(8) as pool:
+            found = list(pool.map(attempt, inputs))
+    files = [item for item in found if isinstance(item, CorpusFile)]
+    return files, [*strays, *(item for item in found if isinstance(item, Stray))]
+
+
+def with_language(settings: IngestSettings, files: Sequence[CorpusFile]) -> IngestSettings:
+    """The settings, with the language of most of the text unless the user has chosen one."""
+    sizes: Counter[str] = Counter()
+    for file in files:
+        sizes[file.lang or settings.options.lang] += file.stored_bytes
+    lang = max(sizes, key=sizes.__getitem__)
+    if lang == settings.options.lang:
+        return settings
+    if not settings.guess_lang:
+        log.warning("The corpus looks like '%s', but is read as --lang says.", lang)
+        return settings
+    log.info("The corpus looks like '%s', and is read so. Give --lang to choose.", lang)
+    return replace(settings, options=replace(settings.options, lang=lang))
+
+
+def describe_strays(strays: Sequence[Stray], most: int = 5) -> str:
+    named = [f"{storage.name_of(stray.location)} ({stray.reason})" for stray in strays[:most]]
+    return ", ".join(named) + (f" and {len(strays) - most:,} more" if len(strays) > most else "")
+
+
+def nothing_to_read(
+    patterns: Sequence[storage.Location], strays: Sequence[Stray]
+) -> CompoundryError:
+    only = f", only {describe_strays(strays)}" if strays else ": it is empty"
+    return CompoundryError(f"There is no corpus in {os.fspath(patterns[0])}{only}. Check the path.")
