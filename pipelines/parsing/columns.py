@@ -51,7 +51,7 @@ def _numbered(values: np.ndarray) -> tuple[np.ndarray, int]:
 
 
 def starts_sentence(head_offsets: np.ndarray) -> np.ndarray:
-    """Whether each token is the first of a tree: no arc joins it or a later one to an earlier one."""
+    """Whether each token is the first of a tree, so that no arc passes over the gap before it."""
     here = np.arange(len(head_offsets))
     opened = np.bincount(here + np.minimum(head_offsets, 0) + 1, minlength=len(here) + 1)
     closed = np.bincount(here + np.maximum(head_offsets, 0) + 1, minlength=len(here) + 1)

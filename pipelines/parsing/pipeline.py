@@ -1,6 +1,6 @@
 """A loaded spaCy pipeline, which annotates by the fastest way that suits it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import numpy as np
@@ -24,6 +24,7 @@ TOKENIZER_CACHE = 500_000
 # spaCy keeps every word that it has met. Past this many, the pipeline is loaded afresh.
 MAX_WORDS = 500_000
 ORDINARY_BATCH = 32
+TOKENIZERS, EMPTY_TOKENIZER = "@tokenizers", "compoundry.EmptyTokenizer.v1"
 
 
 class Pipeline:
@@ -77,10 +78,21 @@ def load_pipeline(spec: ParserSpec) -> Pipeline:
     return pipeline
 
 
+@spacy.registry.tokenizers(EMPTY_TOKENIZER)
+def _empty_tokenizer() -> Callable[[Language], Tokenizer]:
+    """Saves building the language's default rules, which the stored ones then replace."""
+    return lambda nlp: Tokenizer(nlp.vocab)
+
+
 def _load(spec: ParserSpec) -> Language:
     folder = local_folder(spec)
     try:
-        return spacy.load(folder, exclude=UNUSED_COMPONENTS)
+        tokenizer = spacy.util.load_config(folder / "config.cfg")["nlp"]["tokenizer"]
+        is_stored = (
+            tokenizer == {TOKENIZERS: "spacy.Tokenizer.v1"} and (folder / "tokenizer").exists()
+        )
+        config = {"nlp": {"tokenizer": {TOKENIZERS: EMPTY_TOKENIZER}}} if is_stored else {}
+        return spacy.load(folder, exclude=UNUSED_COMPONENTS, config=config)
     except Exception as error:  # a damaged or foreign pipeline can fail in any way
         raise CompoundryError(
             f"spaCy {spacy.__version__} cannot load the parser in {folder}: {error}\n"

@@ -15,7 +15,7 @@ NO_NEIGHBOUR = "\x00"  # stands beyond the ends of a document
 
 
 def has_simple_rules(ruler: AttributeRuler) -> bool:
-    """Whether each pattern tests one token, or two of which the one to be changed is a named word."""
+    """Whether each pattern tests one token, or tests two and changes a word that it names."""
     for pattern, target in _patterns(ruler):
         if len(pattern) > 2 or any(not set(token) <= READ for token in pattern):
             return False
