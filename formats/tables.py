@@ -18,6 +18,7 @@ MADE_BY = {
     "nouns": "extract {}",
     "contexts": "extract {} --compounds FILE",
     "clusters": "cluster {}",
+    "compounds": "discover {}",
 }
 
 

@@ -16,7 +16,7 @@ from compoundry.formats.parquet import decoded
 from compoundry.formats.spelling import spellings
 from compoundry.formats.tables import StoredTable
 from compoundry.pipelines.counting import compact, dictionary
-from compoundry.pipelines.scans import ADJECTIVE, LETTERS, NOUN, VERB
+from compoundry.pipelines.scans import ADJECTIVE, LETTERS, NOUN, VERB, first_rows, spans
 from compoundry.pipelines.tokens import Tokens, Words
 from compoundry.pipelines.word_stream import STREAM_COLUMNS, WordStream, word_stream
 
@@ -132,9 +132,8 @@ def context_strings(tokens: Tokens, search: PairSearch, *, first_row: int = 0) -
         np.maximum(modifiers, heads) + window + 1,
         np.searchsorted(stream.sentences, sentences, side="right"),
     )
-    bounds = np.append(0, np.cumsum(stops - starts))
+    places, bounds = spans(starts, stops)
     shift = starts - bounds[:-1]
-    places = np.repeat(shift, stops - starts) + np.arange(bounds[-1])
 
     lemmas = pa.concat_arrays([stream.lemmas.values, pa.array(["M", "H"])])
     codes = stream.lemmas.ids[places] * len(LETTERS) + stream.classes[places]
@@ -144,7 +143,7 @@ def context_strings(tokens: Tokens, search: PairSearch, *, first_row: int = 0) -
     symbols = pc.binary_join_element_wise(
         lemmas.take(used // len(LETTERS)), pa.array(list(LETTERS)).take(used % len(LETTERS)), ":"
     )
-    strings = pa.ListArray.from_arrays(bounds.astype(np.int32), symbols.take(ids))
+    strings = pa.ListArray.from_arrays(bounds, symbols.take(ids))
     rows = stream.rows[heads]
     documents = tokens.words("document")
     return pa.table(
@@ -175,12 +174,6 @@ def distinct_contexts(strings: pa.Table) -> pa.Table:
     return first.select(["modifier", "head", "document", "sentence"]).add_column(
         2, "tokens", tokens
     )
-
-
-def first_rows(tokens: StoredTable) -> dict[str, int]:
-    """Where each file starts in the corpus."""
-    starts = np.cumsum([0, *tokens.record.details["file_tokens"]]).tolist()
-    return dict(zip(tokens.files, starts, strict=False))
 
 
 def unscreened_pairs(tokens: StoredTable, pairs: Sequence[Pair]) -> list[Pair]:

@@ -22,14 +22,13 @@ from compoundry.pipelines.contexts import (
     context_strings,
     distinct_contexts,
     first_occurrences,
-    first_rows,
     require_screened,
     unscreened_pairs,
 )
 from compoundry.pipelines.counting import gather, spill
 from compoundry.pipelines.jobs import Job, Outcome, Step
 from compoundry.pipelines.runner import Runner
-from compoundry.pipelines.scans import token_tasks
+from compoundry.pipelines.scans import first_rows, token_tasks
 from compoundry.pipelines.tokens import Tokens
 
 # Strings grow with both the corpus and the list. This gives a bucket some hundreds of thousands.

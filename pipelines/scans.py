@@ -61,6 +61,12 @@ def token_tasks(tokens: StoredTable, *, screened: bool = False) -> list[Message]
     return [(f"{number:06}", files) for number, files in enumerate(tasks)]
 
 
+def first_rows(tokens: StoredTable) -> dict[str, int]:
+    """Where each file starts in the corpus."""
+    starts = np.cumsum([0, *tokens.record.details["file_tokens"]]).tolist()
+    return dict(zip(tokens.files, starts, strict=False))
+
+
 def look_up(words: Words, codes: Mapping[str, int], default: int) -> np.ndarray:
     """A small code for each token, from a column with few distinct values."""
     by_value = [codes.get(value, default) for value in words.values.to_pylist()]
@@ -73,6 +79,12 @@ def word_classes(pos: Words) -> np.ndarray:
 
 def is_among(values: pa.Array, wanted: Collection[str]) -> np.ndarray:
     return pc.is_in(values, pa.array(list(wanted), pa.string())).to_numpy(zero_copy_only=False)
+
+
+def spans(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of all the ranges, end to end, and the bounds of each range among them."""
+    bounds = np.append(0, np.cumsum(stops - starts)).astype(np.int32)
+    return np.repeat(starts - bounds[:-1], stops - starts) + np.arange(bounds[-1]), bounds
 
 
 @cache
