@@ -9,6 +9,7 @@ from typing import Any
 from compoundry.formats import storage
 from compoundry.pipelines.ingest.corpus import ingest_corpus
 from compoundry.pipelines.ingest.settings import MAX_REJECTS, IngestSettings
+from compoundry.pipelines.ingest.survey import Survey, survey
 from compoundry.pipelines.readers.base import ReadOptions
 from compoundry.pipelines.runner import Runner
 
@@ -81,6 +82,28 @@ def ingest(
         tokens=table.record.rows,
         **known,
     )
+
+
+def check(
+    inputs: Inputs,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    written_only: bool = False,
+    all_documents: bool = False,
+    text_column: str = "text",
+    parse: bool = True,
+    max_rejects: float = MAX_REJECTS,
+) -> Survey:
+    """Sample a corpus, and say what `ingest` would make of it. Nothing is written or fetched."""
+    settings = IngestSettings(
+        options=ReadOptions("en", written_only, all_documents, text_column),
+        format=format,
+        encoding=encoding,
+        parse=parse,
+        max_rejects=max_rejects,
+    )
+    return survey(_listed(inputs), settings)
 
 
 def _listed(inputs: Inputs) -> list[storage.Location]:

@@ -3,6 +3,7 @@
 import lzma
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 
 import pyarrow as pa
@@ -34,18 +35,24 @@ def blocks(
     location: str, compression: str | None, size: int, span: tuple[int, int] | None = None
 ) -> Iterator[bytes]:
     """The content of the file, or of the streams within `span`, at most `size` bytes at a time."""
+    with _opened(location, compression) as file:
+        stored = file.get_stream(span[0], span[1] - span[0]) if span else file
+        unpacked = 0
+        for block in _unpack(stored, compression, size):
+            unpacked += len(block)
+            if unpacked > RATIO_ALLOWANCE and unpacked > MAX_RATIO * stored.tell():
+                raise CompoundryError(
+                    f"{location} unpacks to over {MAX_RATIO} times its size, which no corpus "
+                    "does. If it is one, unpack it first."
+                )
+            yield block
+
+
+@contextmanager
+def _opened(location: str, compression: str | None) -> Iterator[pa.NativeFile]:
     try:
         with storage.open_input(location) as file:
-            stored = file.get_stream(span[0], span[1] - span[0]) if span else file
-            unpacked = 0
-            for block in _unpack(stored, compression, size):
-                unpacked += len(block)
-                if unpacked > RATIO_ALLOWANCE and unpacked > MAX_RATIO * stored.tell():
-                    raise CompoundryError(
-                        f"{location} unpacks to over {MAX_RATIO} times its size, which no corpus "
-                        "does. If it is one, unpack it first."
-                    )
-                yield block
+            yield file
     except (OSError, EOFError, lzma.LZMAError, pa.ArrowInvalid) as error:
         if compression is None:
             raise CompoundryError(f"Cannot read {location}: {error}") from error
@@ -79,6 +86,17 @@ def _unpack_xz(stored: pa.NativeFile, size: int) -> Iterator[bytes]:
         data = decoder.unused_data.lstrip(b"\0")  # zeros may pad the streams
         while not data and (more := stored.read(1 << 16)):
             data = more.lstrip(b"\0")
+
+
+def unpacked_size(location: str, compression: str | None, size: int, sample: int) -> int:
+    """Exact for content of up to `sample` bytes, and otherwise an estimate from that much."""
+    with _opened(location, compression) as file:
+        unpacked = 0
+        for block in _unpack(file, compression, 1 << 20):
+            unpacked += len(block)
+            if unpacked > sample:
+                return unpacked * size // file.tell()
+        return unpacked
 
 
 def segments(location: str, compression: str | None, size: int) -> list[tuple[int, int]]:

@@ -21,13 +21,14 @@ from compoundry.pipelines.ingest.inputs import (
     find_inputs,
     identify_all,
     nothing_to_read,
-    with_language,
 )
+from compoundry.pipelines.ingest.language import with_language
 from compoundry.pipelines.ingest.ledger import Ledger
 from compoundry.pipelines.ingest.parsing import parse_parts
 from compoundry.pipelines.ingest.plan import READER_VERSION, read_sources, sources_of
 from compoundry.pipelines.ingest.reading import Part
 from compoundry.pipelines.ingest.rejects import (
+    NOT_UTF8,
     REJECT_SCHEMA,
     describe_counts,
     describe_first,
@@ -51,7 +52,7 @@ def ingest_corpus(
     if table := _already_made(out, request):
         log.info("The tokens table in %s is up to date.", out)
         return table
-    files, strays = identify_all(inputs, strays, settings)
+    files, strays = identify_all(inputs, strays, settings, alone=len(inputs) == 1)
     if not files:
         raise nothing_to_read(patterns, strays)
     settings = with_language(settings, files)
@@ -146,15 +147,16 @@ def _check_rejects(
 ) -> None:
     rejects = _total(part.rejects for part in parts)
     bad = sum(rejects.values())
-    # Raw text has no sentences before it is parsed.
-    total = bad + sum(part.sentences or part.documents for part in parts)
+    total = bad + sum(part.sentences + part.records for part in parts)
     if bad and (bad > settings.max_rejects * total or bad == total):
-        cure = "" if bad == total else ", or allow more with --max-rejects"
+        cure = "--encoding" if NOT_UTF8 in rejects else "--format"
+        if bad < total:
+            cure += ", or allow more with --max-rejects"
         raise CompoundryError(
             f"{bad:,} of {total:,} sentences or records are bad ({describe_counts(rejects)}), "
             f"and the limit is {100 * settings.max_rejects:g}%. The first is in "
             f"{describe_first(next(_reject_tables(parts, ledger)))}. "
-            f"Check the file and --format{cure}."
+            f"Check the file and {cure}."
         )
     if total == 0:
         skipped = _total(part.skipped for part in parts)
@@ -247,5 +249,7 @@ def _report(table: StoredTable, earlier: TableRecord | None) -> None:
             dropped[0],
             more,
         )
+    if NOT_UTF8 in details["rejects"]:
+        log.warning("Some lines are not UTF-8. If a file is in another encoding, give --encoding.")
     if "unknown" in details["label_schemes"].values():
         log.warning("Some relation labels are of no known scheme, and will give no features.")

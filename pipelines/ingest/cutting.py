@@ -7,7 +7,7 @@ which can then be read by range like any file.
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import pyarrow as pa
 
@@ -18,12 +18,15 @@ from compoundry.pipelines.ingest.files import CorpusFile, content, limit_lines, 
 from compoundry.pipelines.ingest.settings import IngestSettings
 from compoundry.pipelines.jobs import Job, Message, Outcome, Step
 from compoundry.pipelines.readers.base import MAX_DOCUMENT_BYTES, Format
+from compoundry.pipelines.readers.records import row_group_sizes
 from compoundry.pipelines.readers.registry import FORMATS
 from compoundry.pipelines.runner import Runner
 
 # How far to look for the start of a document before settling for a lesser boundary.
 REACH_BYTES = 8 << 20
 _CONTEXT_BYTES = 32  # for patterns that look behind
+# A large piece is read into memory that Arrow reuses, since fresh pages cost more than the copy.
+_POOLED_BYTES = 1 << 20
 
 
 class Chunk(NamedTuple):
@@ -70,7 +73,10 @@ def read_range(file: CorpusFile, chunks: Sequence[Chunk], start: int, end: int, 
                 raise CompoundryError(
                     f"{file.location} changed while it was being read. Run the command again."
                 )
-            return stream.read_at(end - start, start)
+            if not FORMATS[file.format].compiled or end - start < _POOLED_BYTES:
+                return stream.read_at(end - start, start)
+            stream.seek(start)
+            return cast(bytes, memoryview(stream.read_buffer(end - start)).cast("B"))
     if not chunks:
         return b"".join(content(file, end + 1))[start:end]
     parts = []
@@ -184,8 +190,6 @@ def _find(pattern: re.Pattern[bytes], whole: Span, at: int, reach: int, work: st
 
 
 def _cut_row_groups(file: CorpusFile, step: int, settings: IngestSettings) -> list[Span]:
-    from compoundry.pipelines.readers.records import row_group_sizes
-
     spans: list[Span] = []
     sizes = row_group_sizes(file.location, settings.options)
     start = held = 0

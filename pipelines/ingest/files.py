@@ -2,17 +2,14 @@
 
 import codecs
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-import numpy as np
-import pyarrow as pa
-
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
 from compoundry.pipelines.ingest.compression import blocks, compression_of
+from compoundry.pipelines.ingest.language import language_of
 from compoundry.pipelines.ingest.settings import IngestSettings
 from compoundry.pipelines.readers.base import MAX_LINE_BYTES
 from compoundry.pipelines.readers.registry import format_named, recognise
@@ -28,10 +25,6 @@ _NOT_CORPORA = {
     "an RTF document": rb"\{\\rtf",
     "an HTML page": rb"(?i)\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)",
     "a Git LFS pointer": rb"version https://git-lfs",
-}
-_COMMON_WORDS = {
-    "en": b"the The of and to is with".split(),
-    "de": b"der Der das Das und ist ein eine nicht mit von".split(),
 }
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _WIDE_BOMS = {codecs.BOM_UTF32_LE: "utf-32", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
@@ -98,14 +91,7 @@ def identify(info: storage.FileInfo, name: str, settings: IngestSettings) -> Cor
             f"{info.location} is in UTF-8, but {format_.title} is read as {format_.encoding}. "
             "Give --encoding utf-8."
         )
-    return file._replace(format=format_.name, encoding=encoding, lang=_language(head))
-
-
-def _language(head: bytes) -> str | None:
-    words = Counter(head[:16384].split())
-    counts = {lang: sum(words[word] for word in common) for lang, common in _COMMON_WORDS.items()}
-    lang = max(counts, key=counts.__getitem__)
-    return lang if counts[lang] > 0.8 * sum(counts.values()) else None
+    return file._replace(format=format_.name, encoding=encoding, lang=language_of(head))
 
 
 def _first(stream: Iterator[bytes]) -> bytes:
@@ -151,44 +137,28 @@ def read_head(file: CorpusFile) -> bytes:
     head = _first(content(file, HEAD_BYTES))
     if len(head) >= HEAD_BYTES // 4 and file.size != len(head):
         head = head[: head.rfind(b"\n") + 1] or head
-    return head_of(file, head)
-
-
-def head_of(file: CorpusFile, start: bytes) -> bytes:
-    if file.encoding is None:
-        return start
     encoding = "utf-8" if file.wide else file.encoding
-    return start.removeprefix(BOM).decode(encoding, "ignore").encode()
+    return head.removeprefix(BOM).decode(encoding, "ignore").encode() if encoding else head
 
 
 def recode(file: CorpusFile, data: bytes, start: int) -> bytes:
-    """`data`, which begins `start` bytes into the content, as valid UTF-8."""
+    """`data`, which begins `start` bytes into the content, as UTF-8.
+
+    A file that is said to be UTF-8 already is not checked here: its reader rejects the bad lines.
+    """
     if file.encoding is None:
         return data
-    if start == 0 and data.startswith(BOM):
+    if start == 0 and data[: len(BOM)] == BOM:
         data, start = data[len(BOM) :], len(BOM)
-    if file.wide or (file.encoding == "utf-8" and _is_utf8(data)):
+    if file.wide or file.encoding == "utf-8":
         return data
     try:
-        return data.decode(file.encoding).encode()
+        return str(data, file.encoding).encode()
     except UnicodeDecodeError as error:
         raise CompoundryError(
             f"{file.location}, line {line_at(file, start + error.start)}: the byte "
-            f"{data[error.start]:#04x} is not valid {file.encoding}. "
-            "Give the file's encoding, as in --encoding latin-1."
+            f"{data[error.start]:#04x} is not valid {file.encoding}. Check --encoding."
         ) from error
-
-
-def _is_utf8(data: bytes) -> bool:
-    """Unlike `bytes.decode`, this makes no copy and releases the GIL."""
-    offsets = pa.py_buffer(np.array([0, len(data)]))
-    try:
-        pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(data)]).validate(
-            full=True
-        )
-    except pa.ArrowInvalid:
-        return False
-    return True
 
 
 def line_at(file: CorpusFile, offset: int) -> int:

@@ -1,13 +1,11 @@
 """From the files, folders and globs that the user gave to the corpus's files, in order."""
 
 import glob
-import logging
 import os
 import re
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -17,8 +15,6 @@ from compoundry.formats.manifest import MANIFEST, PRIVATE
 from compoundry.pipelines.ingest.compression import SUFFIXES
 from compoundry.pipelines.ingest.files import CorpusFile, NotACorpus, identify
 from compoundry.pipelines.ingest.settings import IngestSettings
-
-log = logging.getLogger("compoundry")
 
 _WILDCARD = re.compile(r"[*?[]")
 _NOTES = (
@@ -31,7 +27,7 @@ _STRAY_NAME = re.compile(
     | (0*read_?me|licen[cs]e) [-_.] .*
     | .* multistream-index .* | .* -(md5|sha1)sums\.txt
     | stats\.xml | eval\.log | thumbs\.db | desktop\.ini | _success | _(common_)?metadata
-    | .* \.(dtd|xsd|xsl|rng|css|py|pl|sh|ipynb|md5|sha1|sha256|crc|idx|log|ya?ml|toml|bak|part)
+    | .* \.(dtd|xsd|xsl|rng|css|py|pl|sh|ipynb|md5|sha1|sha256|crc|idx|log|ya?ml|toml|bak)
     | .* ~
     """
 )
@@ -62,13 +58,14 @@ def find_inputs(
                 os.path.realpath(location) if storage.is_local(location) else location, item
             )
     outputs = _output_folders(list(found.values()), out)
+    # The shell's `corpus/*` names a README too, so being named is not enough.
+    meant = all(item.named and _has_stray_name(item) for item in found.values())
     inputs, strays = [], []
     for item in found.values():
         location = item.info.location
         if folder := _output_folder_of(item, outputs):
             strays.append(Stray(folder, "compoundry's own output"))
-        # The shell's `corpus/*` names a README too, so only a file that stands alone is exempt.
-        elif _has_stray_name(item) and not (item.named and len(found) == 1):
+        elif _has_stray_name(item) and not meant:
             strays.append(Stray(location, "not corpus text, by its name"))
         else:
             inputs.append(item)
@@ -162,15 +159,18 @@ def _with_distinct_names(inputs: list[Input]) -> list[Input]:
 
 
 def identify_all(
-    inputs: Sequence[Input], strays: Sequence[Stray], settings: IngestSettings
+    inputs: Sequence[Input], strays: Sequence[Stray], settings: IngestSettings, *, alone: bool
 ) -> tuple[list[CorpusFile], list[Stray]]:
-    """The corpus files, and `strays` with those that their content gives away."""
+    """The corpus files, and `strays` with those that their content gives away.
+
+    A named file that is no corpus is an error, but an empty one only if it is `alone`.
+    """
 
     def attempt(item: Input) -> CorpusFile | Stray:
         try:
             return identify(item.info, item.name, settings)
         except NotACorpus as error:
-            if item.named and (error.kind != "empty" or len(inputs) == 1):
+            if item.named and (error.kind != "empty" or alone):
                 raise
             return Stray(item.info.location, error.kind)
 
@@ -182,21 +182,6 @@ def identify_all(
             found = list(pool.map(attempt, inputs))
     files = [item for item in found if isinstance(item, CorpusFile)]
     return files, [*strays, *(item for item in found if isinstance(item, Stray))]
-
-
-def with_language(settings: IngestSettings, files: Sequence[CorpusFile]) -> IngestSettings:
-    """The settings, with the language of most of the text unless the user has chosen one."""
-    sizes: Counter[str] = Counter()
-    for file in files:
-        sizes[file.lang or settings.options.lang] += file.stored_bytes
-    lang = max(sizes, key=sizes.__getitem__)
-    if lang == settings.options.lang:
-        return settings
-    if not settings.guess_lang:
-        log.warning("The corpus looks like '%s', but is read as --lang says.", lang)
-        return settings
-    log.info("The corpus looks like '%s', and is read so. Give --lang to choose.", lang)
-    return replace(settings, options=replace(settings.options, lang=lang))
 
 
 def describe_strays(strays: Sequence[Stray], most: int = 5) -> str:

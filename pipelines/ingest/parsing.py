@@ -197,7 +197,7 @@ def _join(key: str, values: list[Any], *, folder: str) -> Outcome:
         slices.append(table.slice(parsed.start, parsed.end - parsed.start))
     wanted = ["row"] if source.file else ["document", "continues", "file"]
     units = read_units(storage.join(folder, source.unit_file), source.units, wanted)
-    part = replace(source, key=key, units=[], unparsed=0)
+    part = replace(source, key=key, units=[], records=0, unparsed=0)
     if source.file:
         tagged = Tokens.read(storage.join(folder, source.file), TOKEN_SCHEMA.names).table
         rows = pa.concat_tables(units)["row"].to_numpy()
@@ -207,8 +207,6 @@ def _join(key: str, values: list[Any], *, folder: str) -> Outcome:
         part.store_rejects(list(_named_rejects(units, index)), folder)
     if len(tokens):
         part.store_tokens(tokens, folder)
-    else:
-        part.documents = 0
     return Outcome(facts=asdict(part))
 
 

@@ -7,17 +7,20 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from compoundry.formats import storage
 from compoundry.formats.parquet import write_parquet
 from compoundry.pipelines.ingest.cutting import Span, has_row_groups, read_range
-from compoundry.pipelines.ingest.files import HEAD_BYTES, limit_lines, read_head, recode
+from compoundry.pipelines.ingest.files import HEAD_BYTES, CorpusFile, limit_lines, read_head, recode
 from compoundry.pipelines.ingest.rejects import reject_table
 from compoundry.pipelines.ingest.settings import IngestSettings
 from compoundry.pipelines.ingest.units import Unit, UnitFile, unparsed_rows
 from compoundry.pipelines.jobs import Outcome
 from compoundry.pipelines.readers.base import Piece, Reading
+from compoundry.pipelines.readers.records import read_row_groups
 from compoundry.pipelines.readers.registry import FORMATS
+from compoundry.pipelines.readers.text import TEXT
 from compoundry.pipelines.tokens import Tokens, write_tokens
 
 
@@ -33,6 +36,7 @@ class Part:
     tokens: int = 0
     sentences: int = 0
     documents: int = 0
+    records: int = 0  # of raw text, which has no sentences yet
     unparsed: int = 0  # sentences
     labels: list[str] = field(default_factory=list)
     lines: int = 0  # in its last piece, to number those of the next
@@ -74,18 +78,38 @@ class Part:
 def read_span(span: Span, settings: IngestSettings, work: str) -> Reading:
     file = span.file
     name = f"{file.name}#{span.number + 1}" if span.number else file.name
-    if has_row_groups(file):
-        from compoundry.pipelines.readers.records import read_row_groups
-
-        return read_row_groups(file.location, range(span.start, span.end), name, settings.options)
-    data = read_range(file, span.chunks, span.start, span.end, work)
-    (data,) = limit_lines(file, [data])
-    data = recode(file, data, span.start)
-    head = data if span.start == 0 and file.size == span.end <= HEAD_BYTES else read_head(file)
-    reading = FORMATS[file.format].read(Piece(file.location, name, data, head, settings.options))
-    if reading.lines is None:
-        reading.lines = data.count(b"\n")
+    if not has_row_groups(file):
+        data = read_range(file, span.chunks, span.start, span.end, work)
+        return read_data(file, name, data, span.start, settings)
+    groups = range(span.start, span.end)
+    reading = read_row_groups(file.location, groups, name, settings.options)
+    with storage.open_input(file.location) as stream:
+        metadata = pq.read_metadata(stream)
+    reading.lines = sum(metadata.row_group(group).num_rows for group in groups)
     return reading
+
+
+def read_data(
+    file: CorpusFile, name: str, data: bytes, start: int, settings: IngestSettings
+) -> Reading:
+    """`data` lies `start` bytes into the file's content."""
+    format_ = FORMATS[file.format]
+    whole = file.size == len(data) <= HEAD_BYTES
+    if not format_.compiled:
+        (data,) = limit_lines(file, [data])
+    data = recode(file, data, start)
+    head = data if whole else read_head(file)
+    reading = format_.read(Piece(file.location, name, data, head, settings.options))
+    if reading.lines is None:
+        reading.lines = bytes(data).count(b"\n")
+    return reading
+
+
+def count_records(reading: Reading, format_name: str) -> int:
+    """What rejects of raw text are a share of: documents, or in plain text paragraphs."""
+    if format_name == TEXT.name:
+        return sum(len(list(filter(None, text.split("\n")))) for _, text in reading.texts)
+    return len(reading.texts)
 
 
 def read_task(
@@ -104,7 +128,7 @@ def read_task(
         part.lines = reading.lines or 0
         if reading.rejects:
             rejects.append(reject_table(span.file.location, reading.rejects))
-        part.documents += len(reading.texts)
+        part.records += count_records(reading, format_.name)
         part.units += units.add_texts(reading.texts, span.file.location)
         if reading.tokens is None or not len(reading.tokens):
             continue

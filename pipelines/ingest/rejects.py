@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from compoundry.pipelines.readers.base import Reject
 
+NOT_UTF8 = "not UTF-8"
 REJECT_SCHEMA = pa.schema(
     [
         ("file", pa.string()),

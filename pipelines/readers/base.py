@@ -71,6 +71,7 @@ class Format:
     fallback: re.Pattern[bytes] | None = None
     encoding: str | None = "utf-8"  # None for a binary format
     raw: bool = False  # gives `texts`
-    compiled: bool = False  # releases the GIL, so that threads serve as well as processes
+    # Releases the GIL, so that threads serve as well as processes. `Piece.data` may be a view.
+    compiled: bool = False
     piece_bytes: int = 8 << 20  # about two million tokens at most
     heads_optional: bool = False  # a sentence without heads was never parsed, rather than failed

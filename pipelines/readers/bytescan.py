@@ -1,6 +1,7 @@
 """Compiled building blocks that look at many bytes at once.
 
-The two wide loads are reached only through `separators` and `word_at`, which check the bounds.
+The wide loads are reached only through `separators`, `word_at` and `words_at`, which check the
+bounds.
 """
 
 from typing import Any
@@ -13,7 +14,10 @@ from numba.extending import intrinsic
 
 BLOCK = 64
 TAB, NEWLINE = 9, 10
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+# Counting references to arrays would take half the time of these loops, which allocate nothing.
+compiled = numba.njit(cache=True, nogil=True, _nrt=False)
+inlined = numba.njit(cache=True, nogil=True, _nrt=False, forceinline=True)
 
 
 def _load(context: Any, builder: Any, signature: Any, args: Any, type_: Any, size: int) -> Any:
@@ -31,6 +35,22 @@ def _load_word(_: Any, data: Any, at: Any) -> Any:
         return _load(context, builder, signature, args, ir.IntType(64), 8)
 
     return types.uint64(data, types.intp), generate
+
+
+@intrinsic
+def _load_words(_: Any, data: Any, at: Any, size: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector, lane = ir.VectorType(ir.IntType(8), 32), cgutils.int32_t
+        sizes = builder.insert_element(vector(None), builder.trunc(args[2], ir.IntType(8)), lane(0))
+        sizes = builder.shuffle_vector(sizes, sizes, ir.VectorType(lane, 32)(None))
+        within = builder.icmp_signed("<", vector(list(range(32))), sizes)
+        block = _load(context, builder, signature, args, vector, 32)
+        kept = builder.and_(block, builder.sext(within, vector))
+        words = builder.bitcast(kept, ir.VectorType(ir.IntType(64), 4))
+        items = [builder.extract_element(words, lane(i)) for i in range(4)]
+        return context.make_tuple(builder, signature.return_type, items)
+
+    return types.UniTuple(types.uint64, 4)(data, types.intp, types.intp), generate
 
 
 @intrinsic
@@ -56,7 +76,7 @@ def lowest_bit(_: Any, mask: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def separators(data: np.ndarray, at: int) -> tuple[int, int]:
     """Bit masks of the tabs and of the line ends in the block from `at`. The data ends a line."""
     if at + BLOCK <= len(data):
@@ -68,65 +88,43 @@ def separators(data: np.ndarray, at: int) -> tuple[int, int]:
     return tabs, ends
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def word_at(data: np.ndarray, at: int, end: int) -> np.uint64:
     """The first 8 bytes of `data[at:end]` as a little-endian number."""
-    size = min(end - at, 8)
+    size = max(min(end - at, 8), 0)
+    if at + 8 <= len(data):
+        half = np.uint64(4 * size)  # one shift by 64 would be undefined
+        return _load_word(data, at) & ~(~np.uint64(0) << half << half)
     word = np.uint64(0)
-    if size > 0 and at + 8 <= len(data):
-        return _load_word(data, at) & (~word >> np.uint64(64 - 8 * size))
     for offset in range(size):
         word |= np.uint64(data[at + offset]) << np.uint64(8 * offset)
     return word
+
+
+@inlined
+def words_at(data: np.ndarray, at: int, end: int) -> tuple[np.uint64, ...]:
+    """The first 32 bytes of `data[at:end]` as four numbers."""
+    if at + 32 <= len(data):
+        return _load_words(data, at, min(end - at, 32))
+    a, b = word_at(data, at, end), word_at(data, at + 8, end)
+    return a, b, word_at(data, at + 16, end), word_at(data, at + 24, end)
 
 
 def as_word(text: bytes) -> np.uint64:
     return np.uint64(int.from_bytes(text, "little"))
 
 
-@numba.njit(cache=True, nogil=True)
-def intern_spans(data: np.ndarray, spans: np.ndarray, ids: np.ndarray) -> np.ndarray:
-    """Number the distinct `data[start:end]` of `spans` in `ids`. Returns the first span of each."""
-    firsts = np.empty((len(spans), 2), np.int32)
-    slots = np.zeros(1 << 10, np.int64)  # 31 bits of the hash, then the id plus one
-    count = 0
-    for row in range(len(spans)):
-        start, end = spans[row, 0], spans[row, 1]
-        mixed = np.uint64(end - start)
-        for at in range(start, end, 8):
-            mixed = (mixed ^ (mixed >> np.uint64(29)) ^ word_at(data, at, end)) * _MIX
-        code = np.int64(((mixed ^ (mixed >> np.uint64(32))) * _MIX) >> np.uint64(33))
-        slot = code & (len(slots) - 1)
-        found = -1
-        while slots[slot] and found < 0:
-            if slots[slot] >> 32 == code:
-                found = (slots[slot] & 0xFFFFFFFF) - 1
-                other, other_end = firsts[found, 0], firsts[found, 1]
-                if other_end - other != end - start:
-                    found = -1
-                else:
-                    for at in range(0, end - start, 8):
-                        if word_at(data, start + at, end) != word_at(data, other + at, other_end):
-                            found = -1
-            slot = (slot + (found < 0)) & (len(slots) - 1)
-        if found < 0:
-            found = count
-            count += 1
-            firsts[found, 0], firsts[found, 1] = start, end
-            slots[slot] = code << 32 | count
-            if 2 * count > len(slots):
-                slots = _enlarged(slots)
-        ids[row] = found
-    return firsts[:count]
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Hint that an item will soon be needed. It reads nothing, so any index is safe."""
 
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        items = context.make_array(signature.args[0])(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(items, [args[1]]), cgutils.voidptr_t)
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # for reading, to keep, data
+        type_ = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *flags)])
+        function = cgutils.get_or_insert_function(builder.module, type_, "llvm.prefetch.p0")
+        builder.call(function, [address, *flags])
+        return context.get_dummy_value()
 
-@numba.njit(cache=True, nogil=True)
-def _enlarged(slots: np.ndarray) -> np.ndarray:
-    larger = np.zeros(4 * len(slots), np.int64)
-    for entry in slots:
-        if entry:
-            slot = (entry >> 32) & (len(larger) - 1)
-            while larger[slot]:
-                slot = (slot + 1) & (len(larger) - 1)
-            larger[slot] = entry
-    return larger
+    return types.void(array, types.intp), generate

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from compoundry.formats.errors import CompoundryError
 from compoundry.pipelines.readers.base import Piece, Reading, Reject
-from compoundry.pipelines.readers.bytescan import intern_spans
+from compoundry.pipelines.readers.interning import intern_spans
 from compoundry.pipelines.readers.layout import Layout
 from compoundry.pipelines.readers.scanner import REASONS, Scan, scan
 from compoundry.pipelines.readers.tagsets import UNIVERSAL, universal_tag
-from compoundry.pipelines.tokens import TOKEN_SCHEMA, Words
+from compoundry.pipelines.tokens import TOKEN_SCHEMA
 
 MAX_PIECE_REJECTS = 250_000
 _EXCERPT_BYTES = 200
@@ -41,8 +41,8 @@ def read_columns(piece: Piece, layout: Layout, fields: Sequence[str]) -> Reading
     if not len(found.position):
         return Reading(TOKEN_SCHEMA.empty_table(), rejects=rejects, lines=lines)
 
-    word_ids, words = _distinct(data, found.word_spans)
-    label_ids, labels = _distinct(data, found.label_spans)
+    word_ids, words = intern_spans(data, found.word_spans)
+    label_ids, labels = intern_spans(data, found.label_spans)
     columns = {
         "document": _spread(_document_names(piece, found), found.document),
         "sentence": found.sentence,
@@ -54,15 +54,6 @@ def read_columns(piece: Piece, layout: Layout, fields: Sequence[str]) -> Reading
         "space_after": _booleans(found.space_after),
     }
     return Reading(pa.table(columns, schema=TOKEN_SCHEMA), rejects=rejects, lines=lines)
-
-
-def _distinct(data: np.ndarray, spans: np.ndarray) -> Words:
-    ids = np.empty(len(spans), np.int32)
-    firsts = intern_spans(data, spans, ids)
-    # Seen as offsets, the spans give the wanted strings by turns with the gaps between them.
-    buffers = [None, pa.py_buffer(firsts), pa.py_buffer(data)]
-    with_gaps = pa.Array.from_buffers(pa.string(), firsts.size - 1, buffers)
-    return Words(ids, with_gaps.take(np.arange(0, firsts.size, 2)))
 
 
 def _spread(values: pa.Array, ids: np.ndarray) -> pa.DictionaryArray:
@@ -84,7 +75,9 @@ def _document_names(piece: Piece, found: Scan) -> pa.Array:
     for number, (start, end) in enumerate(found.documents.tolist(), 1):
         match = _DOCUMENT_ID.search(piece.data, start, end)
         identifier = match and match[match.lastindex or 0]
-        names.append(identifier.decode() if identifier else f"{piece.name}:{number}")
+        names.append(
+            identifier.decode(errors="replace") if identifier else f"{piece.name}:{number}"
+        )
     return pa.array(names, pa.string())
 
 

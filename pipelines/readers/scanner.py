@@ -1,11 +1,21 @@
 """The compiled pass over files that hold one token a line, in tab-separated columns."""
 
+import re
 from typing import NamedTuple
 
-import numba
 import numpy as np
+import pyarrow as pa
 
-from compoundry.pipelines.readers.bytescan import BLOCK, as_word, lowest_bit, separators, word_at
+from compoundry.pipelines.readers.base import MAX_LINE_BYTES
+from compoundry.pipelines.readers.bytescan import (
+    BLOCK,
+    as_word,
+    compiled,
+    inlined,
+    lowest_bit,
+    separators,
+    word_at,
+)
 from compoundry.pipelines.readers.layout import Layout
 from compoundry.pipelines.tokens import MAX_SENTENCE_TOKENS
 
@@ -18,8 +28,10 @@ REASONS = (
     "head out of range",
     "cycle of heads",
     "sentence too long",
+    "line too long",
+    "not UTF-8",
 )
-_FINE, _COLUMNS, _NUMBER, _EMPTY, _HEAD, _RANGE, _CYCLE, _LONG = range(len(REASONS))
+_FINE, _COLUMNS, _NUMBER, _EMPTY, _HEAD, _RANGE, _CYCLE, _LONG, _WIDE, _BYTES = range(len(REASONS))
 _TOKEN, _IGNORED, _BREAK, _DOCUMENT, _GLUE = range(5)
 _NO_NUMBER, _UNDERSCORE = -2, -1
 
@@ -58,12 +70,34 @@ def scan(data: np.ndarray, layout: Layout, *, most_rejects: int) -> tuple[Scan, 
         documents=np.empty((rows, 2), np.int32),
         rejects=np.empty((most_rejects, 4), np.int32),
     )
-    tokens, documents, rejects, lines = _scan(data, layout, out)
+    scratch = (
+        np.empty(layout.columns + 1, np.int64),  # where each column starts, then the next line
+        np.empty(MAX_SENTENCE_TOKENS + 1, np.int32),  # heads
+        np.empty(MAX_SENTENCE_TOKENS + 1, np.int32),  # visits, in the search for cycles
+        np.empty((MAX_SENTENCE_TOKENS + 1, 3), np.int32),  # each token's line number and span
+    )
+    tokens, documents, rejects, lines = _scan(data, layout, _invalid_bytes(data), out, scratch)
     counts = [*[tokens] * 7, documents, rejects]
     return Scan(*(array[:count] for array, count in zip(out, counts, strict=True))), lines
 
 
-@numba.njit(cache=True, nogil=True)
+def _invalid_bytes(data: np.ndarray) -> np.ndarray:
+    """A place in each line that is not UTF-8, and then one past the data."""
+    places = []
+    # Unlike `bytes.decode`, Arrow's check makes no copy and releases the GIL.
+    buffers = [None, pa.py_buffer(np.array([0, len(data)])), pa.py_buffer(data)]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
+    except pa.ArrowInvalid:
+        for match in re.finditer(rb"[\x80-\xff].*", data.data):
+            try:
+                match[0].decode()
+            except UnicodeDecodeError:
+                places.append(match.start())
+    return np.array([*places, len(data) + 1])
+
+
+@inlined
 def _number(data: np.ndarray, start: int, end: int) -> int:
     if end - start == 1 and data[start] == _LOW_LINE:
         return _UNDERSCORE
@@ -76,7 +110,7 @@ def _number(data: np.ndarray, start: int, end: int) -> int:
     return value if end > start else _NO_NUMBER
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _space_follows(data: np.ndarray, start: int, end: int) -> bool:
     for at in range(start, end - 12):
         if word_at(data, at, end) == _NO_SPACE and word_at(data, at + 5, end) == _NO_SPACE_END:
@@ -84,14 +118,14 @@ def _space_follows(data: np.ndarray, start: int, end: int) -> bool:
     return True
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _skip_blanks(data: np.ndarray, at: int, end: int) -> int:
     while at < end and data[at] <= _SPACE:
         at += 1
     return at
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _name_at(data: np.ndarray, start: int, end: int) -> np.uint64:
     stop = start
     while stop < end and data[stop] > _SPACE and data[stop] != _MORE and data[stop] != _SLASH:
@@ -99,7 +133,7 @@ def _name_at(data: np.ndarray, start: int, end: int) -> np.uint64:
     return word_at(data, start, stop)
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _line_kind(data: np.ndarray, start: int, end: int, markup: bool, full: bool) -> int:
     """`full` is whether the line has a token's number of columns."""
     if _skip_blanks(data, start, end) == end:
@@ -122,7 +156,7 @@ def _line_kind(data: np.ndarray, start: int, end: int, markup: bool, full: bool)
     return _GLUE if name == _G else _IGNORED
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _tree_fault(heads: np.ndarray, length: int, visits: np.ndarray) -> tuple[int, int]:
     """A reason and a position. `heads` counts from 1, and a sentence may lack heads altogether."""
     parsed = heads[1] != _UNDERSCORE
@@ -143,7 +177,7 @@ def _tree_fault(heads: np.ndarray, length: int, visits: np.ndarray) -> tuple[int
     return _FINE, 0
 
 
-@numba.njit(cache=True, nogil=True)
+@inlined
 def _range_end(data: np.ndarray, start: int, end: int) -> tuple[int, int]:
     """The two numbers of a multiword range "3-4". An empty node "3.1" gives zeros."""
     for at in range(start, end):
@@ -154,16 +188,19 @@ def _range_end(data: np.ndarray, start: int, end: int) -> tuple[int, int]:
     return _NO_NUMBER, 0
 
 
-@numba.njit(cache=True, nogil=True)
-def _scan(data: np.ndarray, layout: Layout, out: Scan) -> tuple[int, int, int, int]:
+@compiled
+def _scan(
+    data: np.ndarray,
+    layout: Layout,
+    invalid: np.ndarray,
+    out: Scan,
+    scratch: tuple[np.ndarray, ...],
+) -> tuple[int, int, int, int]:
     document, sentence, position, head_offset, space_after = out[:5]
     word_spans, label_spans, documents, rejects = out[5:]
     columns = layout.columns
-    starts = np.empty(columns + 1, np.int64)  # of each column, and one past the line's end
-    heads = np.empty(MAX_SENTENCE_TOKENS + 1, np.int32)
-    visits = np.empty(MAX_SENTENCE_TOKENS + 1, np.int32)
-    places = np.empty((MAX_SENTENCE_TOKENS + 1, 3), np.int32)  # line number and span
-    tokens = document_count = reject_count = line = 0
+    starts, heads, visits, places = scratch
+    tokens = document_count = reject_count = line = next_invalid = 0
     length = sentence_document = sentence_number = range_last = following = 0
     range_space = True
     fault = _FINE
@@ -244,7 +281,13 @@ def _scan(data: np.ndarray, layout: Layout, out: Scan) -> tuple[int, int, int, i
         head = _UNDERSCORE
         if full and layout.head >= 0 and last < 0:
             head = _number(data, starts[layout.head], starts[layout.head + 1] - 1)
-        if not full:
+        while invalid[next_invalid] < start:
+            next_invalid += 1
+        if end - start > MAX_LINE_BYTES:
+            fault = _WIDE
+        elif invalid[next_invalid] < end:
+            fault = _BYTES
+        elif not full:
             fault = _COLUMNS
         elif number != length + 1:
             fault = _NUMBER

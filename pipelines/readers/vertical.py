@@ -67,7 +67,7 @@ def _read(piece: Piece) -> Reading:
     tokens = _tokens(piece.head)
     if not tokens:
         raise CompoundryError(
-            f"{piece.source} has no lines of word, tag and lemma, separated by tabs. Check --format."
+            f"{piece.source} has no tab-separated word, tag and lemma. Check --format."
         )
     layout = Layout(columns=len(tokens[0]), first_word=0, last_word=2, markup=True)
     if _has_parse(tokens):
