@@ -1,8 +1,6 @@
 """Which column of a compound list holds what."""
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from compoundry.formats.errors import CompoundryError
 from compoundry.formats.rows import MAX_TITLE_ROWS, Rows
@@ -28,6 +26,7 @@ COLUMN_NAMES = {
     }.items()
 }
 MAX_UNNAMED_FOLDS = 20
+SEVERAL_WORDS = "[^ _][ _]+[^ _]"
 ADD_A_HEADER = "Add a header row that names the columns, as in: modifier,head,relation,fold"
 
 Layout = dict[str, int]
@@ -56,14 +55,6 @@ def find_layout(rows: Rows) -> tuple[Rows, Layout]:
     return rows, _unnamed_layout(rows)
 
 
-def _matches(cells: pa.Array, pattern: str) -> np.ndarray:
-    return np.asarray(pc.match_substring_regex(cells, pattern))
-
-
-def _several_words(cells: pa.Array) -> np.ndarray:
-    return _matches(cells, r"[^ _][ _]+[^ _]")
-
-
 def _is_header(rows: Rows, index: int, layout: Layout) -> bool:
     """Names alone don't settle it: *compound interest* and *head label* may be data."""
     if "modifier" in layout and "head" in layout:
@@ -78,7 +69,7 @@ def _is_header(rows: Rows, index: int, layout: Layout) -> bool:
     # A title such as "Compounds" is narrower than the table, and may have the header under it.
     if rows.widths[index] < following.usual_width():
         return False
-    return _several_words(following.column(layout["phrase"])).mean() > 0.5
+    return bool(following.matches(layout["phrase"], SEVERAL_WORDS).mean() > 0.5)
 
 
 def _count_titles(rows: Rows) -> int:
@@ -111,10 +102,9 @@ def _check_widths(rows: Rows, width: int) -> None:
 
 def _unnamed_layout(rows: Rows) -> Layout:
     width = rows.usual_width()
-    first = rows.column(0)
-    if width > 2 and len(rows) > 1 and _matches(first, r"^\d+\.?$").all():
+    if width > 2 and len(rows) > 1 and rows.matches(0, r"^\d+\.?$").all():
         raise rows.error(0, f"the first column holds numbers. {ADD_A_HEADER}")
-    several = _several_words(first)
+    several = rows.matches(0, SEVERAL_WORDS)
     if width == 1 or (several.all() and (width == 2 or _holds_folds(rows.column(2)))):
         roles = ["phrase", "label"]
     elif several.mean() > 0.5 and len(rows) > 1:
@@ -125,7 +115,7 @@ def _unnamed_layout(rows: Rows) -> Layout:
     else:
         roles = ["modifier", "head", "label"]
     extra = rows.widths.max() - len(roles)
-    if extra == 2 and _matches(rows.column(len(roles) + 1), r"^\d+(\.\d+)+$").mean() > 0.5:
+    if extra == 2 and rows.matches(len(roles) + 1, r"^\d+(\.\d+)+$").mean() > 0.5:
         roles += ["direction", "rule"]
     elif extra > 0:
         is_fold = extra == 1 and _holds_folds(rows.column(len(roles)))

@@ -15,6 +15,7 @@ from compoundry.formats.storage import Location
 
 GRANULARITIES = ("coarse", "directed", "fine")
 MAX_CONFLICTS_SHOWN = 10
+_NOT_IN_A_WORD = r"[\x00-\x1f;<>]|,(\D|$)|\D,"  # a comma may stand in a number
 
 log = logging.getLogger("compoundry")
 
@@ -74,14 +75,14 @@ def _refuse_unknown_column(rows: Rows, layout: Layout) -> None:
 
 
 def _words(rows: Rows, column: int) -> pa.Array:
-    cells = rows.column(column)
+    cells = rows.column(column).dictionary_encode()
     rows.refuse(
-        pc.match_substring_regex(cells, r"[\x00-\x1f;<>]|,(\D|$)|\D,"),
+        pc.match_substring_regex(cells.dictionary, _NOT_IN_A_WORD).take(cells.indices),
         "a word holds a separator, markup or a control character. "
         "Use plain words, and the same separator on every line.",
     )
-    cells = pc.replace_substring_regex(pc.utf8_lower(cells), "[ _]{2,}|_", " ")
-    return pc.utf8_trim(cells, " ").cast(pa.string())
+    words = pc.replace_substring_regex(pc.utf8_lower(cells.dictionary), "[ _]{2,}|_", " ")
+    return pc.utf8_trim(words, " ").cast(pa.string()).take(cells.indices)
 
 
 def _pairs(rows: Rows, layout: Layout) -> pa.Table:
@@ -110,6 +111,7 @@ def _filled(rows: Rows, layout: Layout, role: str) -> list[str] | None:
     if empty.all():
         return None
     rows.refuse(empty, f"the {role} is missing. Give one on every line, or on none.")
+    rows.refuse(rows.matches(layout[role], r"[\x00-\x1f]"), f"the {role} has a control character.")
     return cells.to_pylist()
 
 

@@ -58,6 +58,12 @@ class Rows:
         blank = len(self.cells) - 1
         return self.cells.take(np.where(index < self.widths, self.starts + index, blank))
 
+    def matches(self, index: int, pattern: str) -> np.ndarray:
+        """Whether a regular expression is found in each cell of a column."""
+        cells = self.column(index).dictionary_encode()
+        found = pc.match_substring_regex(cells.dictionary, pattern)
+        return np.asarray(found).take(cells.indices.to_numpy())
+
     def select(self, which: slice | np.ndarray) -> "Rows":
         return replace(
             self, starts=self.starts[which], widths=self.widths[which], lines=self.lines[which]
@@ -98,18 +104,16 @@ class Rows:
         return self.select(slice(index + 1, None)).without_comments()
 
     def without_comments(self) -> "Rows":
-        if not len(self):
-            return self
-        comments = pc.match_substring_regex(self.column(0), "^(#+( |$)|```)")
-        return self.select(~np.asarray(comments))
+        return self.select(~self.matches(0, "^(#+( |$)|```)"))
 
     def without_titles(self, count: int) -> "Rows":
         self._note_titles(count)
         return self.select(slice(count, None))
 
     def _note_titles(self, count: int) -> None:
-        if count:
-            log.warning("%s: took %s for a title.", self.source, list_lines(self.lines[:count]))
+        titles = [self.lines[at] for at in range(count) if not self.row(at)[0].startswith("#")]
+        if titles:
+            log.warning("%s: took %s for a title.", self.source, list_lines(titles))
 
     def count_titles(self) -> int:
         """How many rows at the top of a table without a header don't have its shape."""
@@ -144,7 +148,7 @@ def read_rows(location: storage.Location) -> Rows:
     if data.startswith(b"PAR1"):
         return _parquet_rows(source, data)
     if data.startswith(b"PK\3\4"):
-        return _collect(source, _workbook_records(source, data))
+        return _workbook_rows(source, data)
     return _text_rows(source, data)
 
 
@@ -171,7 +175,23 @@ def _text_rows(source: str, data: bytes) -> Rows:
         separator = _separator(text[: 1 << 16])
     if separator == " ":
         text = text.replace("\t", " ")
-    return replace(_collect(source, _records(source, text, separator)), spaced=separator == " ")
+    if '"' in text:
+        rows = _collect(source, _records(source, text, separator))
+    else:
+        rows = _split(source, text, separator)
+    return replace(rows, spaced=separator == " ")
+
+
+def _split(source: str, text: str, separator: str) -> Rows:
+    """Without quotation marks, Arrow can do the splitting, several times as fast."""
+    whole = pa.array([text.replace("\r\n", "\n").replace("\r", "\n")], pa.large_string())
+    lines = pc.split_pattern(whole, "\n").flatten()
+    if separator == " ":
+        records = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines))
+    else:
+        records = pc.split_pattern(lines, separator)
+    ends = records.offsets.to_numpy()[1:]
+    return _trimmed(source, records.flatten(), ends, np.arange(1, len(lines) + 1))
 
 
 def _separator(start: str) -> str:
@@ -201,7 +221,8 @@ def _records(source: str, text: str, separator: str) -> Iterator[tuple[int, list
         ) from error
 
 
-def _workbook_records(source: str, data: bytes) -> Iterator[tuple[int, list[str]]]:
+def _workbook_rows(source: str, data: bytes) -> Rows:
+    """The sheet that holds most. Another of its width would be as good a candidate."""
     import openpyxl
 
     try:
@@ -212,17 +233,28 @@ def _workbook_records(source: str, data: bytes) -> Iterator[tuple[int, list[str]
         sheets = {}
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # some programs record them wrongly
-            if sheet.sheet_state == "visible" and any(map(any, rows := list(sheet.values))):
-                sheets[sheet.title] = rows
+            if sheet.sheet_state == "visible":
+                records = ([_cell_text(cell) for cell in row] for row in sheet.values)
+                sheets[sheet.title] = _collect(source, enumerate(records, 1))
+        name = max(sheets, key=lambda title: sheets[title].widths.sum())
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise CompoundryError(
             f"Cannot read {source} as a workbook: {error}. Save it as .xlsx or as CSV."
         ) from error
-    if len(sheets) > 1:
-        log.warning("%s: read only the first of the sheets %s.", source, ", ".join(sheets))
-    for line, row in enumerate(next(iter(sheets.values()), []), 1):
-        cells = ("" if cell is None else str(cell) for cell in row)
-        yield line, [unicodedata.normalize("NFKC", cell) for cell in cells]
+    rows = sheets.pop(name)
+    for title, other in sheets.items():
+        if len(other) > 1 and other.usual_width() == rows.usual_width():
+            raise CompoundryError(
+                f"{source} has tables on the sheets {name!r} and {title!r}. "
+                "Save the one you mean as a file of its own."
+            )
+    if any(sheets.values()):
+        log.warning("%s: read only the sheet %r.", source, name)
+    return rows
+
+
+def _cell_text(cell: object) -> str:
+    return "" if cell is None else unicodedata.normalize("NFKC", str(cell))
 
 
 def _parquet_rows(source: str, data: bytes) -> Rows:

@@ -24,8 +24,12 @@ PATIENCE_SECONDS = 120
 
 def split(key, texts):
     words = [word for text in texts for word in text.split()]
-    facts = {"pid": os.getpid(), "call": uuid.uuid4().hex, "module": __file__}
+    facts = {"pid": os.getpid(), "call": uuid.uuid4().hex}
     return Outcome([(word, [key, place]) for place, word in enumerate(words)], facts)
+
+
+def split_key(key, values):
+    return split(key, [key])
 
 
 def tally(word, places):
@@ -68,6 +72,12 @@ def spin(folder, key, texts):
     """Leaves its process number in `folder`, and goes on until it is stopped."""
     Path(folder, f"{os.getpid()}-{key}.pid").touch()
     wait_for(lambda: report_progress(1, 4))
+
+
+def split_at_second_try(folder, key, texts):
+    if key == "2" and not list(Path(folder).glob("*.pid")):
+        spin(folder, key, texts)
+    return split(key, texts)
 
 
 def spin_or_refuse(folder, key, texts):

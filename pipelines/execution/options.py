@@ -13,6 +13,8 @@ from compoundry.formats.errors import CompoundryError
 from compoundry.pipelines.execution.settings import Settings
 
 AddOptions = Callable[[argparse.ArgumentParser], None]
+# Beam knows this runner by its full name only.
+DASK_RUNNER = "apache_beam.runners.dask.dask_runner.DaskRunner"
 EXTRAS = ("dask", "dataflow")
 
 
@@ -71,7 +73,7 @@ def _create_runner(name: str, kind: str) -> Any:
     try:
         if kind == "dataflow":
             import apache_beam.runners.dataflow.internal.apiclient  # noqa: F401
-        return create_runner(name)
+        return create_runner(DASK_RUNNER if kind == "dask" else name)
     except (ImportError, AttributeError) as error:
         if kind not in EXTRAS:
             raise CompoundryError(f"Cannot load the runner {name}: {error}.") from error

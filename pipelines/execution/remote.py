@@ -1,10 +1,12 @@
 """A job on a cluster."""
 
 import logging
+import re
 import signal
 import sys
 import tempfile
 import threading
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -15,7 +17,7 @@ from apache_beam.options import pipeline_options as beam_options
 
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError, DryRun
-from compoundry.pipelines.execution.options import StrictOptions
+from compoundry.pipelines.execution.options import DASK_RUNNER, StrictOptions
 from compoundry.pipelines.execution.quiet import log_is_wanted
 from compoundry.pipelines.execution.shipping import pack_wheel
 from compoundry.pipelines.jobs import Job
@@ -61,18 +63,26 @@ def _submit(job: Job, options: Any, runner: str, stack: ExitStack) -> Any:
     if runner == "dask":
         from compoundry.pipelines.execution.dask_cluster import prepared_cluster
 
+        options.view_as(beam_options.StandardOptions).runner = DASK_RUNNER
         elements = stack.enter_context(prepared_cluster(options, job, wheel))
     else:
         path = Path(stack.enter_context(tempfile.TemporaryDirectory()), name)
         path.write_bytes(wheel)
         setup = options.view_as(beam_options.SetupOptions)
         setup.extra_packages = [*(setup.extra_packages or ()), str(path)]
+    cloud = options.view_as(beam_options.GoogleCloudOptions)
+    cloud.job_name = cloud.job_name or _unique_name(job)
     pipeline = beam.Pipeline(options=options)
     _ = pipeline | RunJob(job, elements=elements)
     result = pipeline.run(test_runner_api=False)
     if runner == "dask":
         stack.callback(result.client.close)
     return result
+
+
+def _unique_name(job: Job) -> str:
+    """What the cluster's console calls the job. Dataflow allows few characters."""
+    return re.sub(r"[^a-z0-9]+", "-", f"compoundry {job.name.lower()} {uuid.uuid4().hex[:8]}")
 
 
 def _cancel(result: Any) -> None:

@@ -15,6 +15,7 @@ from compoundry.pipelines.tokens import MAX_SENTENCE_TOKENS, Document, Token, to
 
 SUBJECTS = ("ncsubj", "xsubj", "csubj", "subj")  # these have their subtype last, the rest first
 MIN_WEIGHT = 0.5  # where RASP gives only weighted relations
+MAX_UNPRINTED = 3  # quotation marks between two words
 
 # RASP gives a tag only to the words in a relation. These are the ones that it tends to leave out.
 FUNCTION_WORDS = {
@@ -31,7 +32,7 @@ FUNCTION_WORDS = {
         "PP": "i me you he him she her it we us they them my your his its our their who whom",
         "VM": "can could may might must shall should will would",
         "VV": "am is are was were be been have has had do does did",
-        "RR": "here there then now how why very too also however",
+        "RR": "here there then now how why very too also however indeed perhaps never always",
         "UH": "oh ah yes",
     }.items()
     for word in words.split()
@@ -65,6 +66,10 @@ def _attach(tokens: list[Token], relations: list[Relation]) -> list[Token]:
     if len(tokens) > MAX_SENTENCE_TOKENS:
         raise BadSentenceError("sentence too long")
     passives = {arguments[0] for name, arguments in relations if name == "passive" and arguments}
+    # A subject of conjoined verbs depends on their conjunction.
+    conjuncts = [pair for name, pair in relations if name == "conj" and len(pair) == 2]
+    mixed = {head for head, verb in conjuncts if verb not in passives}
+    passives |= {head for head, _ in conjuncts} - mixed
     arcs: dict[int, dict[tuple[int, str], None]] = {}
     for name, arguments in relations:
         if name == "passive":
@@ -83,6 +88,8 @@ def _attach(tokens: list[Token], relations: list[Relation]) -> list[Token]:
             raise BadSentenceError("head out of range")
         if name == "ncsubj" and head in passives:
             subtype = "obj"
+        elif name in ("iobj", "ncmod") and head in passives and dependent.lemma.lower() == "by":
+            subtype = "agent"
         suffix = subtype.lemma.lower() if isinstance(subtype, Word) else subtype
         label = f"{name}:{suffix}" if suffix.isalpha() else name
         if offset := head.position - dependent.position:
@@ -110,7 +117,7 @@ def _token(form: str, lemma: str, tag: str) -> Token:
 @lru_cache(maxsize=1 << 16)
 def _rasp_argument(symbol: str) -> Argument:
     """From a Lisp symbol such as |be+s:3_VBZ|: lemma, inflection, position from 1, and tag."""
-    text = re.sub(r"\\(.)|\|", r"\1", symbol)
+    text = re.sub(r"\\(.)|\|", r"\1", symbol).replace("&raspsquo;", "'")
     if match := _RASP_WORD.fullmatch(text):
         lemma = re.sub(r"(?<=[^+])\+(s|ed|en|ing|)$", "", match[1])
         return Word(int(match[2]) - 1, lemma, match[3])
@@ -157,15 +164,39 @@ def _rasp_sentence(lines: list[str]) -> list[Token]:
         raise BadSentenceError("relations without a sentence")
     symbols = _rasp_arguments(lines[0][1 : lines[0].rindex(") ", 0, lines[0].rindex(" ; ("))])
     relations = [_relation(line, _rasp_arguments) for line in _first_parse(lines[1:])]
-    mentioned = [argument for _, arguments in relations for argument in arguments]
-    words = {word.position: word for word in [*symbols, *mentioned] if isinstance(word, Word)}
-    tokens = []
-    for position, symbol in enumerate(symbols):
-        # Depending on its options, RASP prints the sentence as it was written or as lemmas.
-        form = symbol.lemma if isinstance(symbol, Word) else symbol or "|"
-        word = words.get(position)
-        tokens.append(_token(form, word.lemma, word.tag) if word else _untagged(form, position))
-    return _attach(tokens, relations)
+    # Depending on its options, RASP prints the sentence as it was written or as tagged lemmas.
+    forms = [symbol.lemma if isinstance(symbol, Word) else symbol or "|" for symbol in symbols]
+    mentioned = [*symbols, *(argument for _, arguments in relations for argument in arguments)]
+    placed = _place({word for word in mentioned if isinstance(word, Word)}, forms)
+    words = {word.position: word for word in placed.values()}
+    tokens = [
+        _token(form, words[at].lemma, words[at].tag) if at in words else _untagged(form, at)
+        for at, form in enumerate(forms)
+    ]
+    moved = [(name, [placed.get(one, one) for one in arguments]) for name, arguments in relations]
+    return _attach(tokens, moved)
+
+
+def _place(words: set[Word], forms: list[str]) -> dict[Argument, Word]:
+    """Each word at its position among `forms`.
+
+    RASP numbers quotation marks, but leaves them out of some of the sentences that it prints.
+    """
+    placed: dict[Argument, Word] = {}
+    shift, previous = 0, -1
+    for word in sorted(words):
+        nominal = word.position - shift
+        earliest = max(min(previous + 1, nominal), nominal - MAX_UNPRINTED, 0)
+        likeness = {
+            at: (forms[at][:2].lower() == word.lemma[:2].lower(), forms[at][-1].isalpha(), at)
+            for at in range(earliest, min(nominal + 1, len(forms)))
+        }
+        if not likeness:
+            raise BadSentenceError("head out of range")
+        previous = max(likeness, key=likeness.__getitem__)
+        shift = word.position - previous
+        placed[word] = word._replace(position=previous)
+    return placed
 
 
 @lru_cache(maxsize=1 << 16)

@@ -6,15 +6,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from compoundry.pipelines.counting import compact, dictionary
-from compoundry.pipelines.relations.arcs import Relation, rewritten_arcs
+from compoundry.pipelines.relations.arcs import Relation, rewrite
+from compoundry.pipelines.relations.graph import graph_of
 from compoundry.pipelines.scans import (
     ADVERB,
     LETTERS,
     NOUN,
     OTHER,
-    WORD_CLASSES,
     is_among,
-    look_up,
     stop_words,
 )
 from compoundry.pipelines.tokens import Tokens
@@ -22,7 +21,11 @@ from compoundry.pipelines.tokens import Tokens
 COORDINATION = "n:and:n"
 MIN_CONTEXT_LENGTH = 3
 WEAK_VERBS = frozenset(["be", "have", "sein", "haben"])
-_CONTENT_CLASSES = {**WORD_CLASSES, "AUX": OTHER}
+# UD splits these into a preposition and an article. Other corpora leave them whole.
+CONTRACTIONS = {
+    **{"am": "an", "ans": "an", "aufs": "auf", "beim": "bei", "fürs": "für", "im": "in"},
+    **{"ins": "in", "ums": "um", "vom": "von", "zum": "zu", "zur": "zu"},
+}
 
 
 def gr_instances(
@@ -32,8 +35,9 @@ def gr_instances(
     lemmas = tokens.lowercase("lemma")
     informative = pc.utf8_length(lemmas.values).to_numpy() >= min_context_length
     informative &= ~is_among(lemmas.values, stop_words(lang) | WEAK_VERBS)
-    classes = look_up(tokens.words("pos"), _CONTENT_CLASSES, OTHER)
-    words, codes, contexts = _instances(*rewritten_arcs(tokens), lemmas.ids, classes, informative)
+    graph, pos = graph_of(tokens), tokens.words("pos")
+    classes = np.where(is_among(pos.values, ["AUX"]).take(pos.ids), OTHER, graph.classes)
+    words, codes, contexts = _instances(*rewrite(graph), lemmas.ids, classes, informative)
     relations, used = compact(codes, (Relation.PREP + len(lemmas.values)) * 8)
     names = pa.array([_relation_name(code, lemmas.values) for code in used.tolist()], pa.string())
     return pa.table(
@@ -48,7 +52,8 @@ def gr_instances(
 def _relation_name(code: int, lemmas: pa.StringArray) -> str:
     relation, context_class, inverse = code >> 3, code >> 1 & 3, code & 1
     if relation >= Relation.PREP:
-        name = f"prep_{lemmas[relation - Relation.PREP]}"
+        preposition = lemmas[relation - Relation.PREP].as_py()
+        name = f"prep_{CONTRACTIONS.get(preposition, preposition)}"
     else:
         name = Relation(relation).name.lower()
     return f"{LETTERS[context_class]}:{name}{'-1' * inverse}:n"

@@ -7,20 +7,24 @@ import numba
 import numpy as np
 
 from compoundry.pipelines.relations.labels import role_of
-from compoundry.pipelines.scans import is_among, look_up, word_classes
+from compoundry.pipelines.scans import ADJECTIVE, is_among, look_up, word_classes
 from compoundry.pipelines.tokens import Tokens, Words
 
 GRAPH_COLUMNS = ["lemma", "pos", "tag", "head_offset", "label", "more_heads"]
 
 # Bits of a token's cues.
-COPULA, AUXILIARY, MAKES_PASSIVE, MARKS_AGENT, RELATIVE, PARTICIPLE, PAST = (
-    1 << bit for bit in range(7)
+COPULA, AUXILIARY, MAKES_PASSIVE, MARKS_AGENT, RELATIVE, PARTICIPLE, PAST, GENITIVE = (
+    1 << bit for bit in range(8)
 )
+# With their inflections, for corpora that have no lemmas.
+_BE = ["be", "am", "is", "are", "was", "were", "been", "being"]
+_SEIN = ["sein", "ist", "sind", "war", "waren"]
+_WERDEN = ["werden", "wird", "wurde", "wurden", "worden"]
 LEMMA_CUES = {
-    COPULA: ["be", "sein"],
-    AUXILIARY: ["be", "have", "do", "sein", "haben", "werden"],
-    MAKES_PASSIVE: ["be", "werden"],
-    MARKS_AGENT: ["by", "von"],
+    COPULA: [*_BE, *_SEIN],
+    AUXILIARY: [*_BE, *_SEIN, *_WERDEN, "have", "do", "haben"],
+    MAKES_PASSIVE: [*_BE, *_WERDEN],
+    MARKS_AGENT: ["by", "von", "vom"],
     RELATIVE: ["who", "whom", "which", "that", "der", "die", "das", "welcher"],
 }
 # Penn, TreeTagger, CLAWS and STTS.
@@ -45,16 +49,27 @@ def _tag_cues(tag: str) -> int:
         return PARTICIPLE | PAST
     if _PRESENT_PARTICIPLE.fullmatch(tag):
         return PARTICIPLE
+    if tag == "POS":
+        return GENITIVE
     return AUXILIARY if _MODAL.fullmatch(tag) else 0
 
 
 def _cues(lemmas: Words, tags: Words) -> np.ndarray:
-    by_lemma = np.zeros(len(lemmas.values), np.int8)
+    by_lemma = np.zeros(len(lemmas.values), np.int16)
     cued = np.flatnonzero(is_among(lemmas.values, [w for ws in LEMMA_CUES.values() for w in ws]))
     for index, lemma in zip(cued, lemmas.values.take(cued).to_pylist(), strict=True):
         by_lemma[index] = sum(cue for cue, words in LEMMA_CUES.items() if lemma in words)
-    by_tag = {tag: _tag_cues(tag) for tag in tags.values.to_pylist()}
-    return by_lemma.take(lemmas.ids) | look_up(tags, by_tag, 0)
+    by_tag = np.array([_tag_cues(tag) for tag in tags.values.to_pylist()], np.int16)
+    return by_lemma.take(lemmas.ids) | by_tag.take(tags.ids)
+
+
+def _classes(pos: Words, tags: Words) -> np.ndarray:
+    classes = word_classes(pos)
+    # spaCy calls a German adjective an adverb unless it stands before its noun.
+    adjectives = is_among(tags.values, ["ADJD"])
+    if adjectives.any():
+        classes[adjectives.take(tags.ids)] = ADJECTIVE
+    return classes
 
 
 def _further_arcs(more_heads: Words) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -106,7 +121,7 @@ def graph_of(tokens: Tokens) -> Graph:
     further = _further_arcs(more_heads)
     return Graph(
         *_edges(tokens.numbers("head_offset"), roles, more_heads.ids, *further),
-        classes=word_classes(tokens.words("pos")),
+        classes=_classes(tokens.words("pos"), tokens.words("tag")),
         cues=_cues(tokens.lowercase("lemma"), tokens.words("tag")),
         is_tree=len(further[1]) == 0,
     )

@@ -12,7 +12,7 @@ class Role(IntEnum):
     IGNORED = 0
     SUBJECT = 1
     PASSIVE_SUBJECT = 2
-    AGENT = 3
+    AGENT = 3  # from here to APPOSITION, the roles give an arc as they stand
     OBJECT = 4
     INDIRECT_OBJECT = 5
     MODIFIER = 6  # a prepositional phrase too
@@ -28,6 +28,11 @@ class Role(IntEnum):
     PASSIVE_AUXILIARY = 16
     VERB_CHAIN = 17  # a verb that depends on its auxiliary
     RELATIVE_CLAUSE = 18
+    # These are replaced before the rewrites.
+    ATTRIBUTE = 19  # a modifier, a possessor or an apposition, under one label
+    SECOND_OBJECT = 20
+    NAME_PART = 21  # a later word of a name that its first word heads
+    MARKER = 22  # the word that opens a clause
 
 
 # The labels of Role.IGNORED are listed only to help name a corpus's scheme.
@@ -35,7 +40,7 @@ SCHEMES: dict[str, dict[Role, str]] = {
     "UD": {
         Role.SUBJECT: "nsubj",
         Role.PASSIVE_SUBJECT: "nsubj:pass",
-        Role.AGENT: "obl:agent",
+        Role.AGENT: "obl:agent nmod:agent",
         Role.OBJECT: "obj",
         Role.INDIRECT_OBJECT: "iobj obl:arg",
         Role.MODIFIER: "amod compound advmod acl obl nmod:tmod nmod:npmod nmod:unmarked nmod:desc",
@@ -45,11 +50,13 @@ SCHEMES: dict[str, dict[Role, str]] = {
         Role.CONJUNCT: "conj",
         Role.PREDICATE: "xcomp",
         Role.CASE: "case",
-        Role.FIXED: "fixed",
+        Role.FIXED: "fixed mwe",
         Role.AUXILIARY: "aux",
         Role.PASSIVE_AUXILIARY: "aux:pass",
         Role.RELATIVE_CLAUSE: "acl:relcl",
-        Role.IGNORED: "root det punct cc cop mark flat compound:prt nsubj:outer",
+        Role.NAME_PART: "flat name",
+        Role.MARKER: "mark",
+        Role.IGNORED: "root det punct cc cop compound:prt nsubj:outer flat:foreign",
     },
     "spaCy English": {
         Role.SUBJECT: "nsubj",
@@ -68,14 +75,17 @@ SCHEMES: dict[str, dict[Role, str]] = {
         Role.AUXILIARY: "aux",
         Role.PASSIVE_AUXILIARY: "auxpass",
         Role.RELATIVE_CLAUSE: "relcl",
-        Role.IGNORED: "ROOT det punct cc mark prt",
+        Role.MARKER: "mark",
+        Role.IGNORED: "ROOT det punct cc prt",
     },
     "TIGER": {
         Role.SUBJECT: "sb",
         Role.AGENT: "sbp",
         Role.OBJECT: "oa oa2 og",
         Role.INDIRECT_OBJECT: "da",
-        Role.MODIFIER: "nk mo mnr op pg cvc pnc",
+        Role.MODIFIER: "mo mnr op pg cvc pnc",
+        Role.ATTRIBUTE: "nk",
+        Role.CASE: "cm",
         Role.POSSESSOR: "ag",
         Role.APPOSITION: "app",
         Role.CONJUNCT: "cd cj",
@@ -89,7 +99,8 @@ SCHEMES: dict[str, dict[Role, str]] = {
         Role.AGENT: "LGS",
         Role.OBJECT: "OBJ",
         Role.INDIRECT_OBJECT: "IOBJ",
-        Role.MODIFIER: "NMOD AMOD ADV",
+        Role.MODIFIER: "AMOD ADV TMP LOC DIR MNR PRP",
+        Role.ATTRIBUTE: "NMOD",
         Role.CONJUNCT: "COORD",
         Role.PREDICATE: "PRD",
         Role.PREPOSITION_OBJECT: "PMOD",
@@ -99,9 +110,13 @@ SCHEMES: dict[str, dict[Role, str]] = {
     "RASP or C&C": {
         Role.SUBJECT: "ncsubj",
         Role.PASSIVE_SUBJECT: "ncsubj:obj",
+        Role.AGENT: "iobj:agent ncmod:agent",
         Role.OBJECT: "dobj",
-        Role.INDIRECT_OBJECT: "iobj obj2",
-        Role.MODIFIER: "ncmod xmod",
+        Role.INDIRECT_OBJECT: "iobj",
+        Role.SECOND_OBJECT: "obj2",
+        Role.MODIFIER: "ncmod xmod pmod",
+        Role.APPOSITION: "ta:bal ta:brack",
+        Role.FIXED: "pcomp",
         Role.POSSESSOR: "ncmod:poss",
         Role.CONJUNCT: "conj",
         Role.PREDICATE: "xcomp",
@@ -123,7 +138,8 @@ SCHEMES: dict[str, dict[Role, str]] = {
         Role.AUXILIARY: "aux",
         Role.PASSIVE_AUXILIARY: "auxpass",
         Role.RELATIVE_CLAUSE: "rcmod",
-        Role.IGNORED: "ROOT det p cc mark num",
+        Role.MARKER: "mark",
+        Role.IGNORED: "ROOT det p cc num",
     },
 }
 

@@ -16,6 +16,7 @@ from compoundry.pipelines.relations.graph import (
 from compoundry.pipelines.relations.labels import Role
 from compoundry.pipelines.scans import (
     ADVERB,
+    CONJUNCTION,
     DETERMINER,
     NOUN,
     PREPOSITION,
@@ -79,6 +80,10 @@ def demote_prepositions(
             ):
                 objects[head] = dependent
                 prepositions[dependent] = head
+    for edge in range(len(roles)):
+        # A whole phrase as a complement: RASP's "be in the house".
+        if roles[edge] == Role.FIXED and objects[dependents[edge]] != NONE:
+            roles[edge] = Role.MODIFIER.value
     for token in range(size):
         if prepositions[token] != NONE and last_word[prepositions[token]] != NONE:
             prepositions[token] = last_word[prepositions[token]]
@@ -107,7 +112,11 @@ def demote_auxiliaries(
         if role == Role.PASSIVE_AUXILIARY or role == Role.PASSIVE_SUBJECT:
             passive[head] = True
         elif role == Role.AUXILIARY:
-            if cues[dependent] & MAKES_PASSIVE and cues[head] & PAST:
+            # C&C hangs a clause from its auxiliary.
+            content[dependent] = head
+            if cues[dependent] & MAKES_PASSIVE and (
+                cues[head] & PAST or classes[head] == CONJUNCTION
+            ):
                 passive[head] = True
         elif role == Role.VERB_CHAIN:
             if cues[head] & AUXILIARY and classes[dependent] == VERB:
@@ -127,22 +136,26 @@ def demote_auxiliaries(
 
 @numba.njit(cache=True, nogil=True)
 def resolve_relatives(
-    heads: np.ndarray, dependents: np.ndarray, roles: np.ndarray, cues: np.ndarray
+    heads: np.ndarray, dependents: np.ndarray, roles: np.ndarray, classes: np.ndarray, cues: np.ndarray
 ) -> None:
     """In "the cat that sleeps", make the cat the subject."""
-    antecedents = np.full(len(cues), NONE, np.int32)
+    clauses = np.full(len(cues), NONE, np.int32)  # the edge from each one's antecedent
     for edge in range(len(roles)):
-        if roles[edge] == Role.RELATIVE_CLAUSE:
-            antecedents[dependents[edge]] = heads[edge]
+        head, dependent, role = heads[edge], dependents[edge], roles[edge]
+        # Malt and German UD have no label of their own for a relative clause.
+        modifies = (role == Role.MODIFIER) & (classes[head] == NOUN) & (dependent > head)
+        if modifies | (role == Role.RELATIVE_CLAUSE):
+            clauses[dependent] = edge
     for edge in range(len(roles)):
-        role = roles[edge]
+        head, dependent, role = heads[edge], dependents[edge], roles[edge]
         if (
-            cues[dependents[edge]] & RELATIVE
-            and antecedents[heads[edge]] != NONE
-            and dependents[edge] < heads[edge]
+            cues[dependent] & RELATIVE
+            and clauses[head] != NONE
+            and dependent < head
             and (role == Role.SUBJECT or role == Role.PASSIVE_SUBJECT or role == Role.OBJECT)
         ):
-            dependents[edge] = antecedents[heads[edge]]
+            dependents[edge] = heads[clauses[head]]
+            roles[clauses[head]] = Role.RELATIVE_CLAUSE.value
 
 
 @numba.njit(cache=True, nogil=True)

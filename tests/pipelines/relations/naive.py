@@ -37,6 +37,7 @@ def without_prepositions(edges, pos):
                 objects[head], marker[dependent] = dependent, head
         else:
             kept.append((head, dependent, role))
+    kept = [(h, d, "MODIFIER" if r == "FIXED" and d in objects else r) for h, d, r in kept]
     last = {head: word for head, word, role in edges if role == "FIXED" and pos[word] == "ADP"}
     return replace(kept, objects), {noun: last.get(word, word) for noun, word in marker.items()}
 
@@ -44,6 +45,8 @@ def without_prepositions(edges, pos):
 def without_copulas(edges, lemma, pos, marker):
     predicates = {}
     for head, dependent, role in edges:
+        if role == "AUXILIARY":
+            predicates[dependent] = head
         if lemma[head] != "be" or pos[head] not in VERBS or pos[dependent] in VERBS:
             continue
         if role == "PREDICATE":
@@ -58,6 +61,7 @@ def arcs(tokens):
     """(head, relation, dependent) for English trees with UD's or spaCy's labels."""
     lemma, pos = [t.lemma.lower() for t in tokens], [t.pos for t in tokens]
     past = {at for at, t in enumerate(tokens) if t.tag == "VBN"}
+    conjunctions = {at for at, t in enumerate(tokens) if t.pos == "CCONJ"}
     participles = past | {at for at, t in enumerate(tokens) if t.tag == "VBG"}
     edges = [(at + t.head_offset, at, role_of(t.label).name) for at, t in enumerate(tokens)]
     edges = [edge for edge in edges if edge[0] != edge[1] and edge[2] != "IGNORED"]
@@ -66,17 +70,20 @@ def arcs(tokens):
         head
         for head, dependent, role in edges
         if role.startswith("PASSIVE")
-        or (role == "AUXILIARY" and lemma[dependent] == "be" and head in past)
+        or (role == "AUXILIARY" and lemma[dependent] == "be" and head in past | conjunctions)
     }
     edges = without_copulas(edges, lemma, pos, marker)
-    antecedent = {verb: noun for noun, verb, role in edges if role == "RELATIVE_CLAUSE"}
+    clause = {
+        d: at
+        for at, (h, d, role) in enumerate(edges)
+        if role == "RELATIVE_CLAUSE" or (role == "MODIFIER" and pos[h] in NOUNS and d > h)
+    }
     relative = {"who", "whom", "which", "that", "der", "die", "das"}
-    edges = [
-        (h, antecedent[h], role)
-        if h in antecedent and lemma[d] in relative and d < h and role in {*SUBJECTS, "OBJECT"}
-        else (h, d, role)
-        for h, d, role in edges
-    ]
+    for at, (h, d, role) in enumerate(edges):
+        if h in clause and lemma[d] in relative and d < h and role in {*SUBJECTS, "OBJECT"}:
+            antecedent = edges[clause[h]][0]
+            edges[at] = (h, antecedent, role)
+            edges[clause[h]] = (antecedent, h, "RELATIVE_CLAUSE")
 
     lists = {at: [at] for at in range(len(tokens))}
     for head, dependent, role in edges:
@@ -86,9 +93,11 @@ def arcs(tokens):
     subject = {head: dependent for head, dependent, role in edges if role in SUBJECTS}
     passive |= {d for h, d, role in edges if role == "MODIFIER" and pos[h] in NOUNS and d in past}
     for token, members in lists.items():
+        if token in passive & conjunctions:
+            passive |= {member for member in members if member < token} & past
         if token != members[0] and token not in subject:
             previous = members[members.index(token) - 1]
-            if previous in passive and token in past:
+            if previous in passive and token in past | conjunctions:
                 passive.add(token)
             if previous in marker:
                 marker.setdefault(token, marker[previous])
@@ -118,6 +127,7 @@ def arcs(tokens):
             for member in lists[dependent]:
                 word = marker.get(member, marker.get(dependent))
                 by = word is not None and lemma[word] in {"by", "von"}
+                follows_noun = member > governor and pos[governor] in NOUNS
                 if role == "AGENT" or (by and governor in passive):
                     relation = "subj"
                 elif role in {"POSSESSOR", "APPOSITION"}:
@@ -125,8 +135,10 @@ def arcs(tokens):
                 elif word is not None:
                     relation = f"prep_{lemma[word]}"
                 else:
-                    relation = "poss" if role == "NOMINAL" and member > governor else PLAIN[role]
+                    relation = "poss" if role == "NOMINAL" and follows_noun else PLAIN[role]
                 bare = relation == "mod" and member in participles and member not in subject
+                if relation == "appos" and not {pos[governor], pos[member]} <= NOUNS:
+                    continue
                 if bare or pos[member] not in VERBS or member < governor:
                     yield governor, relation, member
 

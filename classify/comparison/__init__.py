@@ -1,0 +1,1 @@
+"""The whole grid of experiments of Ó Séaghdha and Copestake, and its report."""

@@ -1,0 +1,1 @@
+"""Scoring how literal phrases are, from their features."""

@@ -1,0 +1,1 @@
+"""Trained models: fitting, calibrating, saving and predicting."""

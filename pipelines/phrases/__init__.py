@@ -1,0 +1,1 @@
+"""The corpus side of compositionality: word spaces, Brown clusters, and features of phrases."""

@@ -1,0 +1,52 @@
+import pytest
+
+from compoundry.pipelines.compound_finder import EXAMPLE_REACH, compound_counts
+from tests.sentences import tokens_of
+
+
+def pairs(*sentences):
+    return [
+        f"{r['modifier']} {r['head']}" for r in compound_counts(tokens_of(*sentences)).to_pylist()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Cheese/cheese/NOUN/2/compound knives/knife/NOUN/0/root", ["cheese knife"]),
+        ("cheese//NOUN/2/ncmod knife//NOUN", ["cheese knife"]),
+        ("a//DET cheese//NOUN knife//NOUN cuts//VERB", ["cheese knife"]),
+        ("sales/sale/NOUN/2/compound tax//NOUN/0/root", ["sale tax"]),
+        ("data/datum/NOUN/2/compound centre//NOUN/0/root", ["data centre"]),
+        ("New//PROPN/2/compound York//PROPN/0/root", []),
+        ("London//PROPN/2/compound bus//NOUN/0/root", []),
+        ("cheese//NOUN/2/compound knife//NOUN/3/compound handle//NOUN/0/root", []),
+        ("steel//NOUN/3/compound cheese//NOUN/3/compound knife//NOUN/0/root", []),
+        ("cheese//NOUN knife//NOUN handle//NOUN", []),
+        ("gave//VERB/0/root dogs//NOUN/1/iobj bones//NOUN/1/obj", []),
+        ("long//ADJ/3/amod~ -//PUNCT/3/punct~ term//NOUN/4/compound plan//NOUN/0/root", []),
+        ("%//NOUN/2/compound share//NOUN/0/root", []),
+    ],
+)
+def test_only_whole_compounds_of_two_common_nouns_count(text, expected):
+    assert pairs(text) == expected
+
+
+def test_a_sentence_boundary_separates_nouns():
+    assert pairs("cheese//NOUN", "knife//NOUN") == []
+    assert pairs("cheese//NOUN knife//NOUN", "bread//NOUN bin//NOUN") == [
+        "cheese knife",
+        "bread bin",
+    ]
+
+
+def test_the_example_is_the_first_sentence_as_written():
+    first = "A//DET Cheese/cheese/NOUN knife//NOUN~ .//PUNCT"
+    (row,) = compound_counts(tokens_of("no//DET", first, "cheese//NOUN knife//NOUN")).to_pylist()
+    assert (row["count"], row["sentence"]) == (2, 2)
+    assert (row["form"], row["example"]) == ("Cheese knife", "A Cheese knife.")
+
+
+def test_a_very_long_example_is_cut():
+    (row,) = compound_counts(tokens_of("x//X " * 99 + "cheese//NOUN knife//NOUN")).to_pylist()
+    assert row["example"] == "x " * EXAMPLE_REACH + "cheese knife"

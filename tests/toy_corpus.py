@@ -1,0 +1,35 @@
+"""A small corpus in several files, a list of compounds, and a way to compare folders of tables."""
+
+from itertools import permutations
+
+from compoundry.formats import storage
+from compoundry.formats.manifest import read_manifest
+from compoundry.formats.tables import open_table
+from tests.sentences import NOUNS, conllu_text, random_documents
+
+PAIRS = list(permutations(NOUNS[:7], 2))
+SMALL_FIT = ["--clusters", 5, "--iterations", 20]
+
+
+def write_corpus(folder, numbers=range(4), *, documents=30):
+    for number in numbers:
+        text = conllu_text(random_documents(number, documents))
+        storage.write_bytes(storage.join(str(folder), f"{number}.conllu"), text.encode())
+    return str(folder)
+
+
+def write_compounds(location, pairs=PAIRS):
+    lines = [f"{m} {h} {'ABOUT' if n % 2 else 'HAVE'}\n" for n, (m, h) in enumerate(pairs)]
+    storage.write_bytes(str(location), "".join(lines).encode())
+    return str(location)
+
+
+def rows_of(directory, name):
+    """In no particular order, and without the columns that say where the input lay."""
+    table = open_table(directory, name).read()
+    columns = [table[name].to_pylist() for name in table.column_names if name != "document"]
+    return sorted(map(repr, zip(*columns, strict=True)))
+
+
+def tables_of(directory):
+    return {name: rows_of(directory, name) for name in read_manifest(str(directory))}
