@@ -5,11 +5,12 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
+from inspect import signature
 from typing import Annotated
 
 import typer
 
-from compoundry.formats.errors import CompoundryError
+from compoundry.formats.errors import CompoundryError, DryRun
 
 COMMANDS = [
     "interpret",
@@ -29,6 +30,9 @@ COMMANDS = [
 
 # Options that take every file that follows them, as a shell's wildcard gives.
 FILE_LISTS = {("extract", "--compounds"), ("compositionality", "--phrases")}
+
+# Beam imports these wherever they are installed, which takes longer than a small job does.
+UNUSED_BY_COMMANDS = ("pandas", "pymongo", "bson")
 
 
 def _repeat_list_options(args: list[str]) -> list[str]:
@@ -85,14 +89,28 @@ def _log_to_stderr() -> None:
     logger.propagate = False
 
 
+def _runs_jobs(app: typer.Typer) -> bool:
+    return any(
+        command.callback and "context" in signature(command.callback).parameters
+        for command in app.registered_commands
+    )
+
+
 def main(argv: Sequence[str] | None = None) -> None:
-    args = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        argv = sys.argv[1:]
+        for name in UNUSED_BY_COMMANDS:
+            sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+    args = list(argv)
+    app = build_app(args[:1] if args and args[0] in COMMANDS else COMMANDS)
     beam_args: list[str] = []
-    if "--" in args:
+    if "--" in args and _runs_jobs(app):
         args, beam_args = args[: args.index("--")], args[args.index("--") + 1 :]
     _log_to_stderr()
-    app = build_app(args[:1] if args and args[0] in COMMANDS else COMMANDS)
     try:
         app(_repeat_list_options(args), prog_name="compoundry", obj=beam_args)
+    except DryRun as outcome:
+        print(outcome, file=sys.stderr)
+        sys.exit(0)
     except (CompoundryError, OSError) as error:
         sys.exit(f"Error: {error}")

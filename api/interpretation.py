@@ -110,7 +110,10 @@ def _note_unknown_words(result: pa.Table) -> None:
     gaps = result.select([*PAIRS.names, "unknown"]).drop_null()
     if not gaps.num_rows:
         return
-    found = [gaps[slot].filter(pc.is_in(gaps["unknown"], pa.array([slot, "both"]))) for slot in PAIRS.names]
+    found = [
+        gaps[slot].filter(pc.is_in(gaps["unknown"], pa.array([slot, "both"])))
+        for slot in PAIRS.names
+    ]
     words = pc.unique(pa.chunked_array([*found[0].chunks, *found[1].chunks], pa.string()))
     shown = ", ".join(words[:UNKNOWN_WORDS_SHOWN].to_pylist())
     if (more := len(words) - UNKNOWN_WORDS_SHOWN) > 0:

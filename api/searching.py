@@ -20,5 +20,7 @@ def search_missing(evidence: Evidence, pairs: Pairs) -> None:
     tokens, stored = open_table(directory, "tokens"), find_table(directory, "contexts")
     settings = ContextSettings(**stored.record.settings) if stored else None
     lexicon = Lexicon.open(directory, (word for pair in missing for word in pair))
-    log.info("Searching the corpus for %s new pair%s.", f"{len(missing):,}", "s" * (len(missing) > 1))
+    log.info(
+        "Searching the corpus for %s new pair%s.", f"{len(missing):,}", "s" * (len(missing) > 1)
+    )
     evidence.add_contexts(missing, find_contexts(tokens, missing, lexicon, settings))

@@ -50,7 +50,9 @@ def _sentences(table: pa.Table) -> np.ndarray:
 
 def _compare(text: str, tables: dict[str, pa.Table], lang: str) -> Iterator[Row]:
     features = {
-        name: Counter(zip(*gr_instances(Tokens(table), lang=lang).to_pydict().values(), strict=True))
+        name: Counter(
+            zip(*gr_instances(Tokens(table), lang=lang).to_pydict().values(), strict=True)
+        )
         for name, table in tables.items()
     }
     for (one, ones), (other, others) in combinations(features.items(), 2):

@@ -103,7 +103,9 @@ class KernelModel:
         terms, words = self.kernel.terms, words_of(pairs)
         lexical = [term for term in terms if term.lexical]
         # A kernel with no lexical terms knows whatever the corpus does.
-        found = evidence.known(self.kernel, words) if lexical else map(evidence.lexicon.lemmas, words)
+        found = (
+            evidence.known(self.kernel, words) if lexical else map(evidence.lexicon.lemmas, words)
+        )
         is_known = dict(zip(words, map(bool, found), strict=True))
         known = np.array([is_known[word] for pair in pairs for word in pair], bool).reshape(-1, 2)
         answerable = np.zeros(len(pairs), bool)

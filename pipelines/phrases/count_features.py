@@ -51,7 +51,9 @@ def frequency_features(
         "count_0": own[Count.EXACT],
         f"count_{settings.narrow_slop}": own[Count.NARROW],
         f"count_{settings.wide_slop}": own[Count.WIDE],
-        "g2": np.where(margins.all(axis=0), log_likelihood_ratio(frequency, *margins, total), np.nan),
+        "g2": np.where(
+            margins.all(axis=0), log_likelihood_ratio(frequency, *margins, total), np.nan
+        ),
         "name_share": ratio(tallies[Tally.NAMES], frequency),
         "left_nearby": ratio(tallies[Tally.FIRST_NEARBY], frequency),
         "right_nearby": ratio(tallies[Tally.SECOND_NEARBY], frequency),
@@ -110,7 +112,9 @@ def brown_features(
         rows, columns = (ranks[numbers == c][: settings.brown_members] for c in (first, second))
         joint = pairs[kind][rows][:, columns].toarray()
         margins = vocabulary.counts[rows, None], vocabulary.counts[columns]
-        return float(log_likelihood_ratio(joint, *np.broadcast_arrays(*margins), vocabulary.total).mean())
+        return float(
+            log_likelihood_ratio(joint, *np.broadcast_arrays(*margins), vocabulary.total).mean()
+        )
 
     places = main_lemmas(plan, words)
     places = np.where(plan.swapped, places[::-1], places)

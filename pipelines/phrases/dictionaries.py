@@ -42,12 +42,19 @@ class Dictionaries:
         """Those that are named, and otherwise those in their usual places."""
         if synonyms is None and lang == "de" and storage.exists(OPENTHESAURUS):
             synonyms = OPENTHESAURUS
-        files = [storage.stat(storage.normalize(f)).location if f else None for f in (synonyms, phrase_table)]
+        files = [
+            storage.stat(storage.normalize(f)).location if f else None
+            for f in (synonyms, phrase_table)
+        ]
         return cls(lang, WordNet.find(wordnet) if lang == "en" else None, *files)
 
     def note_missing(self) -> None:
         if self.lang == "en" and not self.wordnet:
-            features = "WordNet's features are" if self.synonym_file else "PARAPHR and WordNet's features are"
+            features = (
+                "WordNet's features are"
+                if self.synonym_file
+                else "PARAPHR and WordNet's features are"
+            )
             log.info("%s left out without WordNet. %s", features, HOW_TO_GET)
         elif not self.has_synonyms:
             log.info(
@@ -133,7 +140,9 @@ class Dictionaries:
             features["wordnet_listed"] = np.array([bool(found) for found in senses], float)
             features["wordnet_kinship"] = np.array(
                 [
-                    self._kinship(found, reading.words[reading.words[0].pos != "v"]) if found else np.nan
+                    self._kinship(found, reading.words[reading.words[0].pos != "v"])
+                    if found
+                    else np.nan
                     for found, reading in zip(senses, readings, strict=True)
                 ]
             )
@@ -169,4 +178,6 @@ def translation_lengths(
         )
     with np.errstate(invalid="ignore"):
         shares = mass[:, 1:] / mass[:, :1]
-    return {f"trans_len_{n}": column for n, column in zip(TRANSLATION_LENGTHS, shares.T, strict=True)}
+    return {
+        f"trans_len_{n}": column for n, column in zip(TRANSLATION_LENGTHS, shares.T, strict=True)
+    }

@@ -67,7 +67,9 @@ def list_repeats(bucket: str, parts: list[Any], *, work: str) -> Outcome:
         "file": dictionary(files.ids[repeated], files.values),
         "row": sentences["row"].to_numpy()[repeated],
     }
-    return Outcome(facts=write_part(work, "duplicates", bucket, pa.table(repeats), sorted_by="file"))
+    return Outcome(
+        facts=write_part(work, "duplicates", bucket, pa.table(repeats), sorted_by="file")
+    )
 
 
 def find_duplicates(stages: Stages, tokens: StoredTable) -> StoredTable:

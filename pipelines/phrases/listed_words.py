@@ -143,7 +143,9 @@ def read_listed(phrases: Sequence[Phrase], forms: WordForms, pairs: StoredTable)
     options = {
         phrase: [
             _reading(phrase, kind, forms)
-            for kind in ([phrase.type] if phrase.type else [NOUN_NOUN, ADJECTIVE_NOUN, OBJECT, SUBJECT])
+            for kind in (
+                [phrase.type] if phrase.type else [NOUN_NOUN, ADJECTIVE_NOUN, OBJECT, SUBJECT]
+            )
         ]
         for phrase in phrases
     }

@@ -38,11 +38,15 @@ class PairIndex:
 
     def at(self, text: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> Matches:
         """The matches among these pairs of places."""
-        lows, counts = _look_up(text[firsts], text[seconds], self._starts, self._ends, self._seconds)
+        lows, counts = _look_up(
+            text[firsts], text[seconds], self._starts, self._ends, self._seconds
+        )
         hits = np.flatnonzero(counts)
         counts = counts[hits]
         pairs = np.repeat(hits, counts)
-        entries = np.repeat(lows[hits] - (np.cumsum(counts) - counts), counts) + np.arange(len(pairs))
+        entries = np.repeat(lows[hits] - (np.cumsum(counts) - counts), counts) + np.arange(
+            len(pairs)
+        )
         return Matches(self._queries[entries], firsts[pairs], seconds[pairs])
 
     def single_words(self, text: np.ndarray) -> Matches:

@@ -95,7 +95,9 @@ def make_plan(
         entries += product(first, second, [phrase])
         solid += product(number(sorted(_solid_spellings(reading, forms.lang))), [phrase])
 
-        left, right = (sorted(forms.ing_forms(w)) if w.pos == "v" else w.terms for w in reading.words)
+        left, right = (
+            sorted(forms.ing_forms(w)) if w.pos == "v" else w.terms for w in reading.words
+        )
         for query, pair in [(size + phrase, (left, right)), (2 * size + phrase, (right, left))]:
             by_terms += product(*map(number, pair), [query])
             hyphenated += product(number(map("-".join, product(*pair))), [query])
@@ -103,7 +105,9 @@ def make_plan(
         for side, others in enumerate(synonyms[phrase]):
             for other in number(others):
                 query = [3 * size + len(paraphrase_of)]
-                entries += product(first, [other], query) if side else product([other], second, query)
+                entries += (
+                    product(first, [other], query) if side else product([other], second, query)
+                )
                 paraphrase_of.append(phrase)
     defining = [(phrase, id_) for phrase, words in enumerate(definitions) for id_ in number(words)]
 

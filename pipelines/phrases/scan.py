@@ -90,7 +90,9 @@ class Scanner:
             for swapped in (False, True):
                 matches = self.by_lemmas.at(lemmas, *(links[::-1] if swapped else links))
                 matches = matches.select(matches.queries < self.plan.size)
-                fits = (self.plan.types == PHRASE_TYPES.index(kind)) & (self.plan.swapped == swapped)
+                fits = (self.plan.types == PHRASE_TYPES.index(kind)) & (
+                    self.plan.swapped == swapped
+                )
                 pairs.append(matches.select(fits[matches.queries]))
         return pairs
 
@@ -153,7 +155,9 @@ class Scanner:
 
 
 def _joined(*matches: Matches) -> Matches:
-    return Matches(*(np.concatenate(column, dtype=np.int64) for column in zip(*matches, strict=True)))
+    return Matches(
+        *(np.concatenate(column, dtype=np.int64) for column in zip(*matches, strict=True))
+    )
 
 
 def _once_a_document(matches: Matches, text: Text) -> np.ndarray:

@@ -54,7 +54,9 @@ class Design:
     def segments(self, text: Text) -> np.ndarray:
         return text.sentences if self.name == COALS else text.documents
 
-    def window_over(self, ranks: np.ndarray, segments: np.ndarray, vocabulary: Vocabulary) -> Window:
+    def window_over(
+        self, ranks: np.ndarray, segments: np.ndarray, vocabulary: Vocabulary
+    ) -> Window:
         falling = np.arange(self.window, 0, -1, dtype=np.int32)
         weights = falling if self.name == COALS else np.ones_like(falling)
         columns = self.column_ranks(vocabulary)

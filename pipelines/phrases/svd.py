@@ -1,6 +1,5 @@
 """Truncated SVD of a large sparse matrix, by randomised subspace iteration (Halko et al. 2011)."""
 
-
 from concurrent.futures import ThreadPoolExecutor
 
 import numba

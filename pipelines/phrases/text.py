@@ -41,7 +41,9 @@ class Text:
         numbers[np.searchsorted(bounds, repeats)] = -1
         sentences = np.repeat(numbers, np.diff(bounds))
         pos = tokens.words("pos")
-        self.rows = np.flatnonzero(~is_among(pos.values, ["PUNCT"]).take(pos.ids) & (sentences >= 0))
+        self.rows = np.flatnonzero(
+            ~is_among(pos.values, ["PUNCT"]).take(pos.ids) & (sentences >= 0)
+        )
         self.sentences = sentences.take(self.rows)
 
     def __len__(self) -> int:

@@ -108,7 +108,9 @@ def _matrix(
 def count_pairs(rows: np.ndarray, columns: np.ndarray, size: int) -> sparse.csr_array:
     """How often each pair of numbers below `size` occurs. Others are skipped."""
     known = (np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < size)
-    keys, counts = np.unique(rows[known].astype(np.int64) * size + columns[known], return_counts=True)
+    keys, counts = np.unique(
+        rows[known].astype(np.int64) * size + columns[known], return_counts=True
+    )
     indptr = np.searchsorted(keys, np.arange(size + 1) * size)
     return _matrix(counts, (keys % size).astype(np.int32), indptr, (size, size))
 

@@ -136,7 +136,11 @@ def demote_auxiliaries(
 
 @numba.njit(cache=True, nogil=True)
 def resolve_relatives(
-    heads: np.ndarray, dependents: np.ndarray, roles: np.ndarray, classes: np.ndarray, cues: np.ndarray
+    heads: np.ndarray,
+    dependents: np.ndarray,
+    roles: np.ndarray,
+    classes: np.ndarray,
+    cues: np.ndarray,
 ) -> None:
     """In "the cat that sleeps", make the cat the subject."""
     clauses = np.full(len(cues), NONE, np.int32)  # the edge from each one's antecedent

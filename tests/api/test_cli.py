@@ -12,5 +12,5 @@ def test_each_command_has_help_and_a_public_function(cli, name):
 
 
 def test_beam_options_are_refused_by_a_command_that_runs_no_job(cli):
-    result = cli("profile", "tables", "cat", "--", "--runner=FlinkRunner")
+    result = cli("evaluate", "tables", "--compounds", "list", "--", "--runner=FlinkRunner")
     assert result.code == 2

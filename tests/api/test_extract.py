@@ -94,7 +94,9 @@ def test_other_tools_read_the_tables(tmp_path, cli, tables):
     for name in ["tokens", "grs", "coordination", "contexts", "nouns"]:
         rows = open_table(tables, name).record.rows
         assert rows > 0
-        assert duckdb.sql(f"select count(*) from '{tables}/{name}/*.parquet'").fetchall() == [(rows,)]
+        assert duckdb.sql(f"select count(*) from '{tables}/{name}/*.parquet'").fetchall() == [
+            (rows,)
+        ]
         assert len(polars.read_parquet(tables / name)) == rows
     assert [str(t) for t in pq.read_table(tables / "grs").schema.types] == [
         *["string"] * 3,

@@ -46,7 +46,11 @@ def test_unknown_words_are_named_and_two_get_no_guess(cli):
     result = cli("interpret", "blorfq knife", "cheese zzyxq", "blorfq zzyxq", "--json")
     assert [row["unknown"] for row in result.json] == ["modifier", "head", "both"]
     assert [row["relation"] is None for row in result.json] == [False, False, True]
-    assert {key for key, value in result.json[2].items() if value} == {"modifier", "head", "unknown"}
+    assert {key for key, value in result.json[2].items() if value} == {
+        "modifier",
+        "head",
+        "unknown",
+    }
     assert "blorfq, zzyxq. No answer for 1 of 3." in result.err
     assert cli("interpret", "blorfq zzyxq").out.splitlines()[1].split()[2:] == ["?", "both"]
 
@@ -75,7 +79,7 @@ def test_every_way_out_holds_the_same_rows(cli, tmp_path):
     rows = list(csv.DictReader(cli("interpret", *compounds, "--format", "csv").out.splitlines()))
     assert rows == list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
     assert rows[0] == {key: str(value or "") for key, value in expected[0].items()}
-    assert rows[1]["modifier"] == "'=1+\"1\""
+    assert rows[1]["modifier"] == '\'=1+"1"'
 
 
 def test_an_empty_list_gives_no_rows(cli, tmp_path):

@@ -63,8 +63,7 @@ ENGLISH = {
     "book j:mod-1:n old": {
         "UD": "old//ADJ/2/amod book//NOUN on//SCONJ/4/mark healing/heal/VERB:VBG/2/acl",
         "spaCy": "old//ADJ/2/amod book//NOUN on//ADP/2/prep healing/heal/VERB:VBG/3/pcomp",
-        "C&C": "old//ADJ/2/ncmod book//NOUN/4/ncsubj on//ADP/2/xmod "
-        "healing/heal/VERB:VBG/3/xcomp",
+        "C&C": "old//ADJ/2/ncmod book//NOUN/4/ncsubj on//ADP/2/xmod healing/heal/VERB:VBG/3/xcomp",
     },
 }
 GERMAN = {
