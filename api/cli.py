@@ -35,6 +35,12 @@ FILE_LISTS = {("extract", "--compounds"), ("compositionality", "--phrases")}
 UNUSED_BY_COMMANDS = ("pandas", "pymongo", "bson")
 
 
+class _HideUnused:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name in UNUSED_BY_COMMANDS:
+            raise ModuleNotFoundError(f"No module named '{name}'", name=name)
+
+
 def _repeat_list_options(args: list[str]) -> list[str]:
     """Turn `--compounds a b` into `--compounds a --compounds b`, which is what Typer reads."""
     repeated: list[str] = []
@@ -99,8 +105,8 @@ def _runs_jobs(app: typer.Typer) -> bool:
 def main(argv: Sequence[str] | None = None) -> None:
     if argv is None:
         argv = sys.argv[1:]
-        for name in UNUSED_BY_COMMANDS:
-            sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+        if "--" not in argv:  # another runner may need them
+            sys.meta_path.insert(0, _HideUnused())
     args = list(argv)
     app = build_app(args[:1] if args and args[0] in COMMANDS else COMMANDS)
     beam_args: list[str] = []
