@@ -22,6 +22,8 @@ import pyarrow.compute as pc
 
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
+from compoundry.formats.manifest import PRIVATE, read_manifest
+from compoundry.formats.tables import open_table
 
 STANDARD_INPUT = "-"
 SEPARATORS = "\t;,"  # in order of preference; failing these, spaces
@@ -134,28 +136,50 @@ def list_lines(lines: Sequence[int] | np.ndarray, most: int = 5) -> str:
 
 
 def read_rows(location: storage.Location) -> Rows:
-    """Read a file, a URL or "-" (standard input). The content decides the format, not the name."""
+    """Read a file, a folder of Parquet files, a URL of either, or "-" (standard input).
+
+    The content decides the format, not the name.
+    """
     if location == STANDARD_INPUT:
         source, data = "standard input", sys.stdin.buffer.read()
     else:
         source = storage.normalize(location)
-        try:
-            data = storage.read_bytes(source) if not storage.is_local(source) else _local(source)
-        except OSError as error:
-            raise CompoundryError(
-                f"Cannot read {source}: {error.strerror or error}. Check the path."
-            ) from error
+        if storage.is_folder(source):
+            return _parquet_rows(source, map(_read_bytes, _parquet_files(source)))
+        data = _read_bytes(source)
     if data.startswith(b"PAR1"):
-        return _parquet_rows(source, data)
+        return _parquet_rows(source, [data])
     if data.startswith(b"PK\3\4"):
         return _workbook_rows(source, data)
     return _text_rows(source, data)
 
 
-def _local(path: str) -> bytes:
-    # Arrow needs to seek, which a pipe such as the shell's <(...) cannot.
-    with open(path, "rb") as file:
-        return file.read()
+def _read_bytes(location: str) -> bytes:
+    try:
+        if not storage.is_local(location):
+            return storage.read_bytes(location)
+        # Arrow needs to seek, which a pipe such as the shell's <(...) cannot.
+        with open(location, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise CompoundryError(
+            f"Cannot read {location}: {error.strerror or error}. Check the path."
+        ) from error
+
+
+def _parquet_files(folder: str) -> list[str]:
+    """Of one of compoundry's own tables, only if it is whole and up to date."""
+    directory, name = storage.parent_of(folder), storage.name_of(folder)
+    files = [file.location for file in storage.list_files(folder)]
+    files = [file for file in files if re.fullmatch(r"[^._].*\.parquet", storage.name_of(file))]
+    if storage.exists(storage.join(directory, PRIVATE)) and name in read_manifest(directory):
+        return open_table(directory, name).files
+    if not files:
+        raise CompoundryError(
+            f"{folder} is a folder without Parquet files. Give the list's own file, or a table "
+            "such as DIR/compounds."
+        )
+    return files
 
 
 def _text_rows(source: str, data: bytes) -> Rows:
@@ -257,13 +281,16 @@ def _cell_text(cell: object) -> str:
     return "" if cell is None else unicodedata.normalize("NFKC", str(cell))
 
 
-def _parquet_rows(source: str, data: bytes) -> Rows:
+def _parquet_rows(source: str, files: Iterable[bytes]) -> Rows:
     import pyarrow.parquet as pq
 
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-        names = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
-        table = file.read(names)
+        tables = []
+        for data in files:
+            file = pq.ParquetFile(pa.BufferReader(data))
+            names = [item.name for item in file.schema_arrow if not pa.types.is_nested(item.type)]
+            tables.append(file.read(names))
+        table = pa.concat_tables(tables)
         columns = [column.cast(pa.large_string()).fill_null("") for column in table.columns]
     except (OSError, pa.ArrowException) as error:
         raise CompoundryError(f"Cannot read {source}: {error}. Write it again.") from error

@@ -16,7 +16,7 @@ from compoundry.formats.parquet import decoded
 from compoundry.formats.spelling import spellings
 from compoundry.formats.tables import StoredTable
 from compoundry.pipelines.counting import compact, dictionary
-from compoundry.pipelines.scans import ADJECTIVE, LETTERS, NOUN, VERB, first_rows, spans
+from compoundry.pipelines.scans import ADJECTIVE, LETTERS, MAX_GAP, NOUN, VERB, first_rows, spans
 from compoundry.pipelines.tokens import Tokens, Words
 from compoundry.pipelines.word_stream import STREAM_COLUMNS, WordStream, word_stream
 
@@ -28,7 +28,7 @@ _SEPARATOR = "\t"
 
 @dataclass(frozen=True)
 class ContextSettings:
-    max_gap: int = 10  # words between the constituents
+    max_gap: int = MAX_GAP
     window: int = 5  # words kept on either side
     any_tag: bool = False  # also take a constituent that is tagged as an adjective or a verb
 
@@ -185,7 +185,14 @@ def unscreened_pairs(tokens: StoredTable, pairs: Sequence[Pair]) -> list[Pair]:
     return [pair for pair in pairs if pair not in kept]
 
 
-def require_screened(tokens: StoredTable, pairs: Sequence[Pair]) -> None:
+def require_screened(tokens: StoredTable, pairs: Sequence[Pair], settings: ContextSettings) -> None:
+    """Refuse a search for contexts in sentences that `ingest --only-pairs` left out."""
+    if settings.max_gap > MAX_GAP and any(tokens.record.details["screened"]):
+        raise CompoundryError(
+            f"{tokens.directory} was ingested with --only-pairs, which keeps a sentence only if at "
+            f"most {MAX_GAP} words lie between the constituents. Give `extract` a --max-gap of "
+            f"{MAX_GAP} or less, or run `compoundry ingest` again without --only-pairs."
+        )
     if missing := unscreened_pairs(tokens, pairs):
         raise CompoundryError(
             f"{tokens.directory} was ingested with --only-pairs, and that list lacks "
@@ -201,8 +208,8 @@ def find_contexts(
     settings: ContextSettings | None = None,
 ) -> pa.Table:
     """The `contexts` rows of a few pairs, searched here and now, and not stored."""
-    require_screened(tokens, pairs)
     search = PairSearch.of(list(dict.fromkeys(pairs)), lexicon, settings)
+    require_screened(tokens, pairs, search.settings)
 
     def search_file(file: str, first_row: int) -> pa.Table:
         return context_strings(Tokens.read(file, CONTEXT_COLUMNS), search, first_row=first_row)

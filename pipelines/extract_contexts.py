@@ -77,13 +77,13 @@ def extract_contexts(
     changes: dict[str, Any],
 ) -> StoredTable | None:
     """Add `pairs` to those already searched. `changes` replace some of the stored settings."""
-    require_screened(tokens, pairs)
     earlier = read_manifest(workspace.directory).get("contexts")
     searched = [(m, h) for m, h in earlier.details["pairs"]] if earlier else []
     wanted = sorted({*pairs, *searched} - set(unscreened_pairs(tokens, searched)))
+    settings = ContextSettings(**{**(earlier.settings if earlier else {}), **changes})
+    require_screened(tokens, pairs, settings)
     if not wanted:
         return None
-    settings = ContextSettings(**{**(earlier.settings if earlier else {}), **changes})
     version = fingerprint("contexts", tokens.record.fingerprint, asdict(settings), wanted)
     if table := workspace.current("contexts", version):
         return table

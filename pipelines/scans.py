@@ -14,6 +14,7 @@ from compoundry.formats.tables import StoredTable
 from compoundry.pipelines.jobs import Message
 from compoundry.pipelines.tokens import Words
 
+MAX_GAP = 10  # words between two constituents, in a context string and in screening
 MAX_TASK_TOKENS = 8_000_000
 MIN_TASK_TOKENS = 500_000
 MIN_TASKS = 8  # so that a small corpus still keeps the cores busy

@@ -65,7 +65,9 @@ SPACY_LABELS = (
     "nsubj nsubjpass agent dobj dative amod compound acl prep pobj pobj poss appos conj conj attr "
     "acomp aux auxpass relcl det punct nmod pcomp"
 ).split()
-UD_LABELS = "nsubj nsubj:pass obj iobj obl nmod nmod:poss case case conj fixed cop xcomp".split()
+UD_LABELS = (
+    "nsubj nsubj:pass obj iobj obl nmod nmod:poss case case conj fixed cop xcomp flat mark acl"
+).split()
 
 
 def random_sentence(rng, labels):

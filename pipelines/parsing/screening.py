@@ -9,10 +9,8 @@ import pyarrow.compute as pc
 
 from compoundry.pipelines.parsing.inflections import FOLDED_LETTERS, Inflector
 from compoundry.pipelines.parsing.paragraphs import rough_sentences
-from compoundry.pipelines.scans import spans
+from compoundry.pipelines.scans import MAX_GAP, spans
 
-# The most words that may lie between two constituents, as in a context string.
-MAX_GAP = 10
 _NOT_A_WORD = r"[^\pL\pN\pM]+"
 # What surely leaves a word in a context string. "U.S." and "3.5" leave none.
 _COUNTED_WORD = r"""^[("“]?\pL+(-\pL+)*[)"”,;:]*$|^\pN+[),;:]*$"""

@@ -31,6 +31,7 @@ LEMMA_CUES = {
 _PAST_PARTICIPLE = re.compile(r"V[BVHD]NK?|V[VAM]PP")
 _PRESENT_PARTICIPLE = re.compile(r"V[BVHD]GK?")
 _MODAL = re.compile(r"MD|VM.*")
+_GRAPH_LABEL = re.compile(r"ncsubj|ncmod|xmod|cmod")
 
 
 class Graph(NamedTuple):
@@ -117,11 +118,13 @@ def _edges(
 def graph_of(tokens: Tokens) -> Graph:
     """Needs `GRAPH_COLUMNS`."""
     labels, more_heads = tokens.words("label"), tokens.words("more_heads")
-    roles = look_up(labels, {label: role_of(label) for label in labels.values.to_pylist()}, 0)
+    names = labels.values.to_pylist()
+    roles = look_up(labels, {label: role_of(label) for label in names}, 0)
     further = _further_arcs(more_heads)
     return Graph(
         *_edges(tokens.numbers("head_offset"), roles, more_heads.ids, *further),
         classes=_classes(tokens.words("pos"), tokens.words("tag")),
         cues=_cues(tokens.lowercase("lemma"), tokens.words("tag")),
-        is_tree=len(further[1]) == 0,
+        # The labels count too, or a sentence's features would depend on what shares its file.
+        is_tree=not len(further[1]) and not any(map(_GRAPH_LABEL.match, names)),
     )

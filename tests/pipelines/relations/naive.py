@@ -24,6 +24,18 @@ def replace(edges, substitutes):
     return [edge for edge in moved if edge[0] != edge[1]]
 
 
+def with_names_as_compounds(edges, pos):
+    parts = [(h, d) for h, d, role in edges if role == "NAME_PART" and pos[d] in NOUNS and d > h]
+    last = dict(sorted(parts))
+    moved = []
+    for head, dependent, role in edges:
+        if (head, dependent) in parts:
+            moved.append((last[head], head if dependent == last[head] else dependent, "MODIFIER"))
+        else:
+            moved.append((last.get(head, head), last.get(dependent, dependent), role))
+    return moved
+
+
 def without_prepositions(edges, pos):
     objects, marker, kept = {}, {}, []
     for head, dependent, role in edges:
@@ -65,7 +77,8 @@ def arcs(tokens):
     participles = past | {at for at, t in enumerate(tokens) if t.tag == "VBG"}
     edges = [(at + t.head_offset, at, role_of(t.label).name) for at, t in enumerate(tokens)]
     edges = [edge for edge in edges if edge[0] != edge[1] and edge[2] != "IGNORED"]
-    edges, marker = without_prepositions(edges, pos)
+    participles -= {head for head, _, role in edges if role == "MARKER"}
+    edges, marker = without_prepositions(with_names_as_compounds(edges, pos), pos)
     passive = {
         head
         for head, dependent, role in edges
