@@ -1,6 +1,6 @@
 """`extract` at 10M, 100M and 1B tokens, then `cluster` and `evaluate` on the largest.
 
-    python -m benchmarks.scale [MILLIONS ...]
+    python -m benchmarks.scale [MILLIONS ...] [--build]
 
 The corpus is the token table of Wikipedia, repeated. Plain copies would deduplicate away, so in
 each copy after the first some rare words are respelled and some content words change places with
@@ -17,8 +17,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from benchmarks.harness import Bench, compoundry
-from compoundry.formats.manifest import fingerprint
-from compoundry.formats.tables import StoredTable, open_table
+from compoundry.formats.manifest import fingerprint, read_manifest
+from compoundry.formats.tables import StoredTable, find_table, open_table
 from compoundry.formats.workspace import open_workspace
 from compoundry.pipelines.counting import dictionary
 from compoundry.pipelines.scans import ADJECTIVE, word_classes
@@ -26,6 +26,16 @@ from compoundry.pipelines.tokens import TOKEN_SCHEMA, Tokens, write_tokens
 
 SWAPPED = 0.15  # of content tokens
 RESPELLED = 0.2  # of the lemmas that a file has once or twice
+COLUMNS = [
+    "Tokens",
+    "Seconds",
+    "Peak GB",
+    "Shuffled MB",
+    "Noun forms",
+    "GR keys",
+    "Context strings",
+    "Largest bucket",
+]
 
 
 def perturbed(tokens: Tokens, copy: int, rng: np.random.Generator) -> pa.Table:
@@ -57,6 +67,8 @@ def build_corpus(base: StoredTable, size: int, folder: Path) -> None:
     sizes = np.tile(base.record.details["file_tokens"], size // base.record.rows + 1)
     sizes = sizes[: np.searchsorted(np.cumsum(sizes), size) + 1].tolist()
     version = fingerprint("scale", base.record.fingerprint, size)
+    if (built := find_table(folder, "tokens")) and built.record.fingerprint == version:
+        return
     with open_workspace(folder) as workspace, workspace.work("scale", version) as work:
 
         def write(number: int) -> str:
@@ -81,31 +93,43 @@ def build_corpus(base: StoredTable, size: int, folder: Path) -> None:
         )
 
 
+def measure_extract(bench: Bench, folder: Path) -> str:
+    if "grs" in read_manifest(str(folder)):
+        raise SystemExit(f"{folder} has been extracted already. Delete it to measure again.")
+    run = compoundry("extract", folder, "--compounds", bench.compounds)
+    tokens, nouns, grs, contexts = (
+        open_table(folder, name).record for name in ["tokens", "nouns", "grs", "contexts"]
+    )
+    shuffled = grs.details["spilled_bytes"] + contexts.details["spilled_bytes"]
+    # Each bucket writes one file, so a hot key would show as one large file.
+    sizes = [file.stat().st_size for file in (folder / "grs").iterdir()]
+    return (
+        f"| {tokens.rows:,} | {run.seconds:.1f} | {run.peak_bytes / 1e9:.2f} | "
+        f"{shuffled / 1e6:,.0f} | {nouns.rows:,} | {grs.rows:,} | {contexts.rows:,} | "
+        f"{max(sizes) / sum(sizes):.1%} of {len(sizes)} |"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("millions", nargs="*", type=int, default=[10, 100, 1000])
+    parser.add_argument("--build", action="store_true", help="only build the corpora, for later")
+    options = parser.parse_args()
     bench = Bench.from_environment()
     base = open_table(bench.tables(), "tokens")
-    folder = bench.work / "scale"
-    print("| Tokens | Seconds | Peak GB | Shuffled MB | Noun forms | GR keys | Context strings |")
-    print("| --: | --: | --: | --: | --: | --: | --: |")
-    for millions in sorted(parser.parse_args().millions):
-        shutil.rmtree(folder, ignore_errors=True)
+    folders = {size: bench.work / f"scale-{size}" for size in sorted(options.millions)}
+    for millions, folder in folders.items():
         build_corpus(base, millions * 10**6, folder)
-        run = compoundry("extract", folder, "--compounds", bench.compounds)
-        tokens, nouns, grs, contexts = (
-            open_table(folder, name).record for name in ["tokens", "nouns", "grs", "contexts"]
-        )
-        shuffled = grs.details["spilled_bytes"] + contexts.details["spilled_bytes"]
-        print(
-            f"| {tokens.rows:,} | {run.seconds:.1f} | {run.peak_bytes / 1e9:.2f} | "
-            f"{shuffled / 1e6:,.0f} | {nouns.rows:,} | {grs.rows:,} | {contexts.rows:,} |",
-            flush=True,
-        )
+    if options.build:
+        return
+    print("| " + " | ".join(COLUMNS) + " |\n|" + " --: |" * len(COLUMNS))
+    for folder in folders.values():
+        print(measure_extract(bench, folder), flush=True)
     for command in [["cluster", folder], ["evaluate", folder, "--compounds", bench.compounds]]:
         run = compoundry(*command)
         print(f"{command[0]}: {run.seconds:.0f} s, {run.peak_bytes / 1e9:.2f} GB", flush=True)
-    shutil.rmtree(folder)
+    for folder in folders.values():
+        shutil.rmtree(folder)
 
 
 if __name__ == "__main__":

@@ -190,13 +190,19 @@ def _replacing(location: str) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def _upload(location: str, data: bytes | pa.Buffer) -> None:
+    system, path = filesystem(location)
+    with system.open_output_stream(path, compression=None) as stream:
+        stream.write(data)
+
+
 def write_bytes(location: str, data: bytes | pa.Buffer) -> None:
     """Write a file that appears whole or not at all."""
     with _writing(location):
         if not is_local(location):
-            system, path = filesystem(location)
-            with system.open_output_stream(path, compression=None) as stream:
-                stream.write(data)
+            # Arrow stores whatever a dropped stream holds, so Ctrl-C must not reach the upload.
+            with ThreadPoolExecutor(1) as elsewhere:
+                elsewhere.submit(_upload, location, data).result()
             return
         with _replacing(location) as partial:
             partial.write_bytes(data)

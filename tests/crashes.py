@@ -1,9 +1,13 @@
-"""Crashing a publication before each of its changes to storage in turn."""
+"""Making a run crash, or find the disk full, before any one of its changes to storage."""
 
+import errno
 import itertools
 import os
+import re
+import shutil
 import threading
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -13,7 +17,17 @@ from compoundry.formats.parquet import read_parquet, write_parquet
 from compoundry.formats.tables import find_table, open_table
 from compoundry.formats.workspace import open_workspace
 
-CHANGES = [(os, "rename"), (storage, "copy"), (storage, "remove_tree"), (storage, "write_bytes")]
+# Everything that changes what a later run finds. Removing a local tree comes down to `os.unlink`.
+CHANGES = [
+    (os, "rename"),
+    (os, "unlink"),
+    (storage, "copy"),
+    (storage, "remove"),
+    (storage, "remove_tree"),
+    (storage, "write_bytes"),
+]
+NEEDING_SPACE = [(Path, "write_bytes"), (os, "link"), (shutil, "copyfile")]
+UNCOUNTED = re.compile(r"/leases/|/progress/|/lock$")
 OLD, NEW = "0" * 16, "1" * 16
 
 
@@ -22,24 +36,34 @@ class Crash(BaseException):
 
 
 @contextmanager
-def crashing(after):
-    """Let so many changes happen, and no more. The lock's own changes are not counted."""
+def _failing(functions, error, after):
     made = itertools.count()
     counting = threading.Lock()
 
-    def guarded(change):
-        def call(*args):
+    def guarded(name, change):
+        def call(location, *args, **options):
+            is_cleanup = name == "unlink" and str(location).endswith(".partial")
             with counting:
-                if "/leases/" not in str(args[0]) and next(made) >= after:
-                    raise Crash
-            return change(*args)
+                if not is_cleanup and not UNCOUNTED.search(str(location)) and next(made) >= after:
+                    raise error
+            return change(location, *args, **options)
 
         return call
 
     with pytest.MonkeyPatch.context() as patch:
-        for module, name in [*CHANGES, (storage, "remove")]:
-            patch.setattr(module, name, guarded(getattr(module, name)))
+        for owner, name in functions:
+            patch.setattr(owner, name, guarded(name, getattr(owner, name)))
         yield
+
+
+def crashing(after):
+    """Let so many changes happen, and no more. The lock's own changes are not counted."""
+    return _failing(CHANGES, Crash(), after)
+
+
+def disk_filling(after):
+    """Let so many local files be written. Files can still be removed."""
+    return _failing(NEEDING_SPACE, OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)), after)
 
 
 def publish(directory, version, name="numbers", sources=()):

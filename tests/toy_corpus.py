@@ -1,5 +1,6 @@
 """A small corpus in several files, a list of compounds, and a way to compare folders of tables."""
 
+import random
 from itertools import permutations
 
 from compoundry.formats import storage
@@ -18,6 +19,18 @@ def write_corpus(folder, numbers=range(4), *, documents=30):
     return str(folder)
 
 
+def write_text(location, seed=0, *, sentences=40):
+    """Raw text, for the parser. A sentence has about 50 bytes."""
+    rng = random.Random(seed)
+    frames = ["The {} and the {} lay on table {}.", "She saw a {} near the old {} in room {}."]
+    lines = [
+        rng.choice(frames).format(*rng.sample(NOUNS, 2), rng.randrange(10**6))
+        for _ in range(sentences)
+    ]
+    storage.write_bytes(str(location), "\n\n".join(lines).encode())
+    return str(location)
+
+
 def write_compounds(location, pairs=PAIRS):
     lines = [f"{m} {h} {'ABOUT' if n % 2 else 'HAVE'}\n" for n, (m, h) in enumerate(pairs)]
     storage.write_bytes(str(location), "".join(lines).encode())
@@ -33,3 +46,9 @@ def rows_of(directory, name):
 
 def tables_of(directory):
     return {name: rows_of(directory, name) for name in read_manifest(str(directory))}
+
+
+def snapshot(folder):
+    """Changes when any file under a local folder is written, added or removed."""
+    files = storage.list_files(str(folder), recursive=True)
+    return [file for file in files if storage.name_of(file.location) != "lock"]
