@@ -1,9 +1,8 @@
-"""`compoundry evaluate`, and the options that other commands share with it."""
+"""`compoundry evaluate`."""
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
+from compoundry.api.commands import scoring_options as options
 from compoundry.api.commands.common import Directory, Json, Seed, print_json, print_table
 
 if TYPE_CHECKING:
@@ -12,76 +11,28 @@ if TYPE_CHECKING:
 EXAMPLES_SHOWN = 5
 
 
-def _option(name: str, metavar: str, text: str) -> object:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False)
-
-
-Compounds = Annotated[str, _option("--compounds", "FILE", "Modifier, head and label of each.")]
-Validation = Annotated[
-    str | None, _option("--validation", "FILE", "Choose C on these compounds. Needs --test.")
-]
-Test = Annotated[
-    str | None, _option("--test", "FILE", "Score these compounds instead of cross-validating.")
-]
-Contexts = Annotated[
-    str | None, _option("--contexts", "DIR", "Take the context strings from another corpus.")
-]
-KernelOption = Annotated[
-    str,
-    typer.Option(
-        "--kernel",
-        metavar="EXPR",
-        help="default (the corpus alone), enriched (with outside resources), or terms joined with "
-        "+: coordination, grs, clusters, strings1 to strings123, pairclass and more, with options "
-        "as in grs:l2 and clusters:head.",
-    ),
-]
-Labels = Annotated[
-    str,
-    typer.Option(
-        "--labels", metavar="LEVEL", help="coarse, directed or fine, for a list that has all three."
-    ),
-]
-WordnetOption = Annotated[
-    str | None,
-    _option("--wordnet", "DIR", "A WordNet database folder, if it is not in a usual place."),
-]
-VectorsOption = Annotated[
-    str | None,
-    _option("--vectors", "PATH", "For the term `vectors`: a word2vec file or a spaCy pipeline."),
-]
-EncoderOption = Annotated[
-    str | None,
-    _option("--encoder", "MODEL", "For the encoder terms: an ONNX model's folder or hub name."),
-]
-
-
 def command(
     directory: Directory,
-    compounds: Compounds,
-    validation: Validation = None,
-    test: Test = None,
-    contexts: Contexts = None,
-    kernel: KernelOption = "default",
-    labels: Labels = "coarse",
+    compounds: options.Compounds,
+    validation: options.Validation = None,
+    test: options.Test = None,
+    contexts: options.Contexts = None,
+    kernel: options.Kernel = "default",
+    labels: options.Labels = "coarse",
     seed: Seed = 0,
     out: Annotated[
         str | None,
-        _option("--out", "FILE", "Parquet file for the predictions. [default: in DIR/predictions]"),
+        options.option(
+            "--out", "FILE", "Parquet file for the predictions. [default: in DIR/predictions]"
+        ),
     ] = None,
-    wordnet: WordnetOption = None,
-    vectors: VectorsOption = None,
-    encoder: EncoderOption = None,
-    costs: Annotated[
-        list[float] | None, _option("--cost", "C", "A value of C to try. May be repeated.")
-    ] = None,
-    folds: Annotated[int, typer.Option(min=2, help="Folds, unless the list has its own.")] = 5,
-    inner_folds: Annotated[
-        int | None, typer.Option(min=2, help="Folds for choosing C. [default: 10, fewer if large]")
-    ] = None,
-    rare: Annotated[
-        int, typer.Option(min=0, help="Cross-validation drops labels with at most this many.")
-    ] = 10,
+    wordnet: options.Wordnet = None,
+    vectors: options.Vectors = None,
+    encoder: options.Encoder = None,
+    costs: options.Costs = None,
+    folds: options.Folds = 5,
+    inner_folds: options.InnerFolds = None,
+    rare: options.Rare = 10,
     as_json: Json = False,
 ) -> None:
     """Score a kernel on labelled compounds, and save its predictions."""

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from compoundry.api.commands import scoring_options as options
 from compoundry.api.commands.common import Json
-from compoundry.api.commands.evaluate import Contexts, EncoderOption, VectorsOption, WordnetOption
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -49,17 +49,16 @@ def command(
     tables: Annotated[
         str | None, typer.Option(metavar="DIR", help="Where the model's tables have moved to.")
     ] = None,
-    contexts: Contexts = None,
-    wordnet: WordnetOption = None,
-    vectors: VectorsOption = None,
-    encoder: EncoderOption = None,
+    contexts: options.Contexts = None,
+    wordnet: options.Wordnet = None,
+    vectors: options.Vectors = None,
+    encoder: options.Encoder = None,
     as_json: Json = False,
 ) -> None:
     """Say which relation holds in each compound."""
     from compoundry.api.interpretation import interpret, is_file
     from compoundry.formats.results import check_writable, write_result
 
-    _keep_pandas_out()
     chosen = _choose_format(style, out, as_json)
     if out:
         check_writable(out)
@@ -85,23 +84,6 @@ def command(
     if not out or as_json:
         sys.stdout.buffer.writelines(_render(result, "json" if as_json else chosen))
         sys.stdout.flush()
-
-
-class _NoPandas:
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-
-def _keep_pandas_out() -> None:
-    """Arrow's first array imports pandas where it is installed, which would double the wait."""
-    import pyarrow as pa
-
-    sys.meta_path.insert(0, finder := _NoPandas())
-    try:
-        pa.array([])
-    finally:
-        sys.meta_path.remove(finder)
 
 
 def _choose_format(style: str | None, out: str | None, as_json: bool) -> str:

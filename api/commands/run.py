@@ -1,8 +1,11 @@
+"""`compoundry run`."""
+
 from typing import TYPE_CHECKING
 
 import typer
 
 from compoundry.api.commands import cluster, evaluate, extract, ingest
+from compoundry.api.commands import scoring_options as options
 from compoundry.api.commands.common import Json, Seed, print_json
 
 if TYPE_CHECKING:
@@ -24,13 +27,13 @@ def show(result: "Run", *, json: bool) -> None:
 def command(
     context: typer.Context,
     inputs: ingest.Inputs,
-    compounds: evaluate.Compounds,
+    compounds: options.Compounds,
     out: ingest.Out,
-    validation: evaluate.Validation = None,
-    test: evaluate.Test = None,
-    kernel: evaluate.KernelOption = "default",
-    labels: evaluate.Labels = "coarse",
-    wordnet: evaluate.WordnetOption = None,
+    validation: options.Validation = None,
+    test: options.Test = None,
+    kernel: options.Kernel = "default",
+    labels: options.Labels = "coarse",
+    wordnet: options.Wordnet = None,
     clusters: cluster.Clusters = cluster.DEFAULTS.clusters,
     iterations: cluster.Iterations = None,
     method: cluster.Method = cluster.DEFAULTS.method,
@@ -49,7 +52,7 @@ def command(
     """Ingest, extract, cluster and evaluate, skipping what is up to date."""
     from compoundry.api.workflow import run
 
-    options = {
+    given = {
         name: value for name, value in context.params.items() if name not in ("json", "no_parse")
     }
-    show(run(**options, parse=not no_parse, beam_args=context.obj, progress=True), json=json)
+    show(run(**given, parse=not no_parse, beam_args=context.obj, progress=True), json=json)

@@ -4,16 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from compoundry.api.commands import scoring_options as options
 from compoundry.api.commands.common import Directory, Json, Seed, print_json
-from compoundry.api.commands.evaluate import (
-    Compounds,
-    Contexts,
-    EncoderOption,
-    KernelOption,
-    Labels,
-    VectorsOption,
-    WordnetOption,
-)
 
 if TYPE_CHECKING:
     from compoundry.api.training import Training
@@ -21,9 +13,9 @@ if TYPE_CHECKING:
 
 def command(
     directory: Directory,
-    compounds: Compounds,
+    compounds: options.Compounds,
     out: Annotated[str, typer.Option(metavar="MODEL", help="The model file to write.")],
-    kernel: KernelOption = "default",
+    kernel: options.Kernel = "default",
     validation: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Choose C and calibrate on these compounds."),
@@ -47,19 +39,14 @@ def command(
         list[str] | None,
         typer.Option("--gloss", metavar="LABEL=TEXT", help="A label's meaning. May be repeated."),
     ] = None,
-    labels: Labels = "coarse",
+    labels: options.Labels = "coarse",
     seed: Seed = 0,
-    costs: Annotated[
-        list[float] | None,
-        typer.Option("--cost", metavar="C", help="A value of C to try. May be repeated."),
-    ] = None,
-    inner_folds: Annotated[
-        int | None, typer.Option(min=2, help="Folds for choosing C. [default: 10, fewer if large]")
-    ] = None,
-    contexts: Contexts = None,
-    wordnet: WordnetOption = None,
-    vectors: VectorsOption = None,
-    encoder: EncoderOption = None,
+    costs: options.Costs = None,
+    inner_folds: options.InnerFolds = None,
+    contexts: options.Contexts = None,
+    wordnet: options.Wordnet = None,
+    vectors: options.Vectors = None,
+    encoder: options.Encoder = None,
     as_json: Json = False,
 ) -> None:
     """Fit a model to labelled compounds, for `interpret`."""
