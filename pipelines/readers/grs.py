@@ -70,6 +70,8 @@ def _attach(tokens: list[Token], relations: list[Relation]) -> list[Token]:
     conjuncts = [pair for name, pair in relations if name == "conj" and len(pair) == 2]
     mixed = {head for head, verb in conjuncts if verb not in passives}
     passives |= {head for head, _ in conjuncts} - mixed
+    # RASP marks no passive on a participle that stands alone, as in "Produced by volunteers".
+    active = {found[0] for name, found in relations if name in ("aux", "dobj", *SUBJECTS) and found}
     arcs: dict[int, dict[tuple[int, str], None]] = {}
     for name, arguments in relations:
         if name == "passive":
@@ -88,8 +90,9 @@ def _attach(tokens: list[Token], relations: list[Relation]) -> list[Token]:
             raise BadSentenceError("head out of range")
         if name == "ncsubj" and head in passives:
             subtype = "obj"
-        elif name in ("iobj", "ncmod") and head in passives and dependent.lemma.lower() == "by":
-            subtype = "agent"
+        elif name in ("iobj", "ncmod") and dependent.lemma.lower() == "by":
+            bare_participle = tokens[head.position].tag in ("VVN", "VBN") and head not in active
+            subtype = "agent" if head in passives or bare_participle else subtype
         suffix = subtype.lemma.lower() if isinstance(subtype, Word) else subtype
         label = f"{name}:{suffix}" if suffix.isalpha() else name
         if offset := head.position - dependent.position:

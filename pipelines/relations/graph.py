@@ -16,6 +16,7 @@ GRAPH_COLUMNS = ["lemma", "pos", "tag", "head_offset", "label", "more_heads"]
 COPULA, AUXILIARY, MAKES_PASSIVE, MARKS_AGENT, RELATIVE, PARTICIPLE, PAST, GENITIVE = (
     1 << bit for bit in range(8)
 )
+GERMAN_NAME = 1 << 8
 # With their inflections, for corpora that have no lemmas.
 _BE = ["be", "am", "is", "are", "was", "were", "been", "being"]
 _SEIN = ["sein", "ist", "sind", "war", "waren"]
@@ -52,6 +53,8 @@ def _tag_cues(tag: str) -> int:
         return PARTICIPLE
     if tag == "POS":
         return GENITIVE
+    if tag == "NE":
+        return GERMAN_NAME
     return AUXILIARY if _MODAL.fullmatch(tag) else 0
 
 

@@ -6,7 +6,7 @@ Each function changes the graph in place.
 import numba
 import numpy as np
 
-from compoundry.pipelines.relations.graph import GENITIVE, PARTICIPLE, Graph
+from compoundry.pipelines.relations.graph import GENITIVE, GERMAN_NAME, PARTICIPLE, Graph
 from compoundry.pipelines.relations.labels import Role
 from compoundry.pipelines.relations.normalize import NONE
 from compoundry.pipelines.scans import NOUN, PREPOSITION, VERB
@@ -32,9 +32,21 @@ def settle_roles(graph: Graph) -> None:
         roles[(roles == Role.OBJECT.value) & np.isin(heads, heads[second])] = Role.INDIRECT_OBJECT
         roles[second] = Role.OBJECT
 
+    if (cues & GERMAN_NAME).any():
+        _settle_german_names(graph)
     parts = np.flatnonzero(roles == Role.NAME_PART.value)
     if len(parts):
         _head_names_last(graph, parts)
+
+
+def _settle_german_names(graph: Graph) -> None:
+    """As TIGER has them: "Chiles Botschaft" is a genitive, and "Herr Mark" an apposition."""
+    heads, dependents, roles, _, cues, _ = graph
+    is_name = cues[dependents] & GERMAN_NAME != 0
+    bare = ~np.isin(dependents, heads[roles == Role.CASE.value])
+    roles[is_name & bare & (roles == Role.NOMINAL.value) & (dependents < heads)] = Role.POSSESSOR
+    titled = is_name & (cues[heads] & GERMAN_NAME == 0)
+    roles[titled & (roles == Role.NAME_PART.value)] = Role.APPOSITION
 
 
 def _head_names_last(graph: Graph, parts: np.ndarray) -> None:

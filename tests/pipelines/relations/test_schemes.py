@@ -108,7 +108,12 @@ GERMAN = {
     },
     "ulm n:appos:n stadt, stadt n:appos-1:n ulm": {
         "UD": "Stadt//NOUN Ulm//PROPN/1/appos",
+        "UD flat": "Stadt//NOUN:NN Ulm//PROPN:NE/1/flat",
         "TIGER": "Stadt//NOUN Ulm//PROPN/1/nk",
+    },
+    "ulm n:poss:n dom, dom n:poss-1:n ulm": {
+        "UD": "Ulms/Ulm/PROPN:NE/2/nmod Dom//NOUN:NN",
+        "TIGER": "Ulms/Ulm/PROPN:NE/2/ag Dom//NOUN:NN",
     },
     "katze v:prep_wie:n schlafen": {
         "UD": "schlafen//VERB wie//ADP/3/case Katze//NOUN/1/obl",
