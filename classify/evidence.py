@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from compoundry.classify.expressions import Kernel, Term
 from compoundry.classify.features.sources import Pairs, Sources
-from compoundry.classify.features.strings import context_counts
+from compoundry.classify.features.strings import context_counts, context_rows
 from compoundry.classify.terms import FEATURES, Vectors, WordFeature
 from compoundry.formats.errors import CompoundryError
 from compoundry.formats.tables import MADE_BY, find_table
@@ -85,6 +86,11 @@ class Evidence(Sources):
         """Where each table and outside resource comes from."""
         return {name: self._identify(name)[0] for name in needs(kernel)}
 
+    def shares_sources(self, other: "Evidence", term: Term) -> bool:
+        """Whether a term has the same values here as in `other`."""
+        reads = set(needs(term)) & set(MADE_BY)
+        return all(self.folder_of(name) == other.folder_of(name) for name in reads)
+
     def _identify(self, name: str) -> tuple[str, str]:
         if name in MADE_BY:
             table = self.table(name)
@@ -95,6 +101,10 @@ class Evidence(Sources):
     def context_counts(self, pairs: Pairs) -> np.ndarray:
         self._check_searched(pairs)
         return context_counts(self, pairs)
+
+    def context_rows(self, pairs: Pairs) -> pa.Table:
+        self._check_searched(pairs)
+        return context_rows(self, pairs, "tokens")[0]
 
     def word_vectors(self, name: str, words: Sequence[str]) -> Vectors:
         """Columns mean the same only within one call."""

@@ -49,6 +49,13 @@ class Grams:
         self._cache: dict[Term, np.ndarray] = {}
         self._room = cache_bytes
 
+    def reuse(self, earlier: "Grams") -> None:
+        """Take over the terms of the same pairs that come from the same sources."""
+        for term, gram in earlier._cache.items():
+            if self.evidence.shares_sources(earlier.evidence, term):
+                self._cache[term] = gram
+                self._room -= gram.nbytes
+
     def matrix(self, kernel: Kernel) -> np.ndarray:
         """The Gram of a kernel that has no width or weights left to choose."""
         self.evidence.check(kernel, [*self.rows, *(self.columns or ())])

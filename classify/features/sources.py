@@ -39,10 +39,12 @@ class Sources:
             self._made[make] = make(self)
         return self._made[make]
 
+    def folder_of(self, table: str) -> str:
+        return self.contexts_directory if table == "contexts" else self.directory
+
     def table(self, name: str) -> StoredTable:
         if name not in self._made:
-            directory = self.contexts_directory if name == "contexts" else self.directory
-            self._made[name] = open_table(directory, name)
+            self._made[name] = open_table(self.folder_of(name), name)
         return self._made[name]
 
     @cached_property

@@ -11,7 +11,7 @@ from compoundry.kernels import StringSets, pairclass_kernel, string_set_kernel
 PLACEHOLDERS = ("M:n", "H:n")
 
 
-def _contexts(sources: Sources, pairs: Pairs, *columns: str) -> tuple[pa.Table, np.ndarray]:
+def context_rows(sources: Sources, pairs: Pairs, *columns: str) -> tuple[pa.Table, np.ndarray]:
     """The rows of the distinct `pairs`, and the number of each row's pair."""
     modifiers = sorted({modifier for modifier, _ in pairs})
     table = sources.table("contexts").read(
@@ -29,7 +29,7 @@ def _distinct(pairs: Pairs) -> tuple[Pairs, np.ndarray]:
 
 def context_counts(sources: Sources, pairs: Pairs) -> np.ndarray:
     distinct, numbers = _distinct(pairs)
-    return np.bincount(_contexts(sources, distinct)[1], minlength=len(distinct))[numbers]
+    return np.bincount(context_rows(sources, distinct)[1], minlength=len(distinct))[numbers]
 
 
 def context_sets(
@@ -37,7 +37,7 @@ def context_sets(
 ) -> tuple[StringSets, StringSets | None]:
     """The sets of both lists, in the same symbols. Symbols 0 and 1 are the placeholders."""
     distinct, numbers = _distinct([*rows, *(columns or ())])
-    table, owners = _contexts(sources, distinct, "tokens")
+    table, owners = context_rows(sources, distinct, "tokens")
     strings = table["tokens"].take(np.argsort(owners, kind="stable"))
     tokens = [pa.array(PLACEHOLDERS), *pc.list_flatten(strings).chunks]
     encoded = pc.dictionary_encode(pa.chunked_array(tokens))
