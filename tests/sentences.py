@@ -2,6 +2,7 @@
 
 import random
 
+from benchmarks.corpus_writers import written
 from compoundry.pipelines.tokens import Document, Token, Tokens, token_table
 
 
@@ -27,17 +28,7 @@ def tokens_of(*sentences):
 
 
 def conllu_text(documents):
-    lines = []
-    for document in documents:
-        lines.append(f"# newdoc id = {document.name}")
-        for tokens in document.sentences:
-            for at, t in enumerate(tokens, 1):
-                head = at + t.head_offset if t.head_offset else 0
-                misc = "_" if t.space_after else "SpaceAfter=No"
-                cells = [at, t.form, t.lemma, t.pos, t.tag or "_", "_", head, t.label, "_", misc]
-                lines.append("\t".join(map(str, cells)))
-            lines.append("")
-    return "\n".join(lines) + "\n"
+    return written("conllu", documents).decode()
 
 
 NOUNS = ["cat", "dog", "ox", "history", "book", "cheese", "knife", "part", "café"]
