@@ -37,12 +37,14 @@ class ModelFile(NamedTuple):
 
 
 @contextmanager
-def open_model(location: storage.Location) -> Iterator[ModelFile]:
+def open_model(
+    location: storage.Location, *, made_by: str = "compoundry train"
+) -> Iterator[ModelFile]:
     """A field that the body finds missing or malformed is reported as damage too."""
     location = storage.normalize(location)
     if not storage.exists(location) or storage.is_folder(location):
         raise CompoundryError(
-            f"There is no model at {location}. Check the path, or make one with `compoundry train`."
+            f"There is no model at {location}. Check the path, or make one with `{made_by}`."
         )
     data = storage.read_bytes(location)
     try:
@@ -66,5 +68,5 @@ def open_model(location: storage.Location) -> Iterator[ModelFile]:
     ) as error:
         raise CompoundryError(
             f"{location} is damaged, or is not a compoundry model. "
-            "Restore it, or make one with `compoundry train`."
+            f"Restore it, or make one with `{made_by}`."
         ) from error
