@@ -3,11 +3,14 @@
 import random
 from dataclasses import dataclass
 
+import pyarrow.compute as pc
+
+from compoundry.api.searching import search_corpus
 from compoundry.classify.profiles import WordProfile, coordinated_words, profile_word
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
 from compoundry.formats.lexicon import Lexicon
-from compoundry.formats.tables import find_table, open_table
+from compoundry.formats.tables import find_table
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ def profile(
 ) -> WordProfile | PairProfile:
     """What the tables hold about a noun, or about a pair: "cheese knife", or "cheese", "knife"."""
     directory = storage.normalize(directory)
+    if top < 1:
+        raise CompoundryError(f"`top` is {top}. Give a number that is 1 or more.")
     words = [word.strip(), head.strip()] if head else word.split()
     words = [each.lower() for each in words]
     if len(words) not in (1, 2) or not all(words):
@@ -58,11 +63,7 @@ def profile(
 def _contexts(directory: str, modifier: str, head: str, lexicon: Lexicon) -> list[str]:
     stored = find_table(directory, "contexts")
     if stored and [modifier, head] in stored.record.details["pairs"]:
-        rows = stored.read(where=("modifier", [modifier]))
+        rows = stored.read(["modifier", "head", "tokens"], where=("modifier", [modifier]))
     else:
-        # Importing the search's compiled code would double the time of a stored look-up.
-        from compoundry.pipelines.contexts import ContextSettings, find_contexts
-
-        settings = ContextSettings(**stored.record.settings) if stored else None
-        rows = find_contexts(open_table(directory, "tokens"), [(modifier, head)], lexicon, settings)
-    return [" ".join(row["tokens"]) for row in rows.to_pylist() if row["head"] == head]
+        rows = search_corpus(directory, [(modifier, head)], lexicon)
+    return pc.binary_join(rows["tokens"].filter(pc.equal(rows["head"], head)), " ").to_pylist()

@@ -25,7 +25,7 @@ def command(
             ["compound", "count", "G²", "PMI"],
             (
                 (
-                    row["form"].lower(),
+                    f"{row['form'].lower().split()[0]} {row['head']}",  # as in "sales tax"
                     row["count"],
                     f"{row['log_likelihood']:.1f}",
                     f"{row['pmi']:.1f}",

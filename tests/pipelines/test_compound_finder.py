@@ -15,6 +15,8 @@ def pairs(*sentences):
     [
         ("Cheese/cheese/NOUN/2/compound knives/knife/NOUN/0/root", ["cheese knife"]),
         ("cheese//NOUN/2/ncmod knife//NOUN", ["cheese knife"]),
+        ("cheese//NOUN/2/NMOD knife//NOUN/0/ROOT", ["cheese knife"]),
+        ("bird//NOUN/2/compound species/specie/NOUN/0/root", ["bird species"]),
         ("a//DET cheese//NOUN knife//NOUN cuts//VERB", ["cheese knife"]),
         ("sales/sale/NOUN/2/compound tax//NOUN/0/root", ["sale tax"]),
         ("data/datum/NOUN/2/compound centre//NOUN/0/root", ["data centre"]),
@@ -30,6 +32,31 @@ def pairs(*sentences):
 )
 def test_only_whole_compounds_of_two_common_nouns_count(text, expected):
     assert pairs(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("pair", "expected"),
+    [
+        ("cheese//NOUN/4/compound knife//NOUN", ["cheese knife"]),
+        ("zorble//NOUN/4/compound knife//NOUN", ["zorble knife"]),
+        ("Gas//PROPN/4/compound segment//NOUN", ["gas segment"]),
+        ("maritime//NOUN/4/compound treaty//NOUN", []),
+        ("sharp//ADJ/4/amod knife//NOUN", []),
+        ("London//PROPN/4/compound bus//NOUN", []),
+        ("Stamp//PROPN/4/compound Act//PROPN", []),
+        ("century//NOUN/4/compound AD//NOUN", []),
+    ],
+)
+def test_spacys_tags_are_weighed_against_the_words_usual_ones(pair, expected):
+    assert pairs(f"see//VERB/0/ROOT the//DET/4/det {pair}/1/dobj .//PUNCT/1/punct") == expected
+
+
+def test_a_heading_is_no_name_and_loses_its_plural():
+    assert pairs("Egg//PROPN/2/compound Rolls//PROPN/0/ROOT") == ["egg roll"]
+
+
+def test_a_treebanks_tags_are_trusted():
+    assert pairs("maritime//NOUN/2/compound treaty//NOUN/0/root") == ["maritime treaty"]
 
 
 def test_a_sentence_boundary_separates_nouns():
