@@ -16,6 +16,7 @@ from compoundry.formats.parquet import decoded
 from compoundry.formats.spelling import spellings
 from compoundry.formats.tables import StoredTable
 from compoundry.pipelines.counting import compact, dictionary
+from compoundry.pipelines.prefilter import read_likely_sentences
 from compoundry.pipelines.scans import ADJECTIVE, LETTERS, MAX_GAP, NOUN, VERB, first_rows, spans
 from compoundry.pipelines.tokens import Tokens, Words
 from compoundry.pipelines.word_stream import STREAM_COLUMNS, WordStream, word_stream
@@ -212,7 +213,10 @@ def find_contexts(
     require_screened(tokens, pairs, search.settings)
 
     def search_file(file: str, first_row: int) -> pa.Table:
-        return context_strings(Tokens.read(file, CONTEXT_COLUMNS), search, first_row=first_row)
+        likely = read_likely_sentences(
+            file, CONTEXT_COLUMNS, search.pairs, search.keys, by_form=search.settings.any_tag
+        )
+        return context_strings(likely, search, first_row=first_row)
 
     starts = first_rows(tokens)
     with ThreadPoolExecutor(pa.cpu_count()) as pool:

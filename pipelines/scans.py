@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from compoundry.formats.errors import CompoundryError
 from compoundry.formats.tables import StoredTable
 from compoundry.pipelines.jobs import Message
 from compoundry.pipelines.tokens import Words
@@ -94,4 +95,6 @@ def stop_words(lang: str) -> frozenset[str]:
     spacy = find_spec("spacy")
     assert spacy and spacy.origin
     module = Path(spacy.origin).parent / "lang" / lang / "stop_words.py"
+    if not (lang.isalpha() and module.exists()):
+        raise CompoundryError(f"There is no language {lang}. Give --lang a code such as en or de.")
     return frozenset(runpy.run_path(str(module))["STOP_WORDS"])

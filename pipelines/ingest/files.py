@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
-from compoundry.pipelines.ingest.compression import blocks, compression_of
+from compoundry.pipelines.ingest.compression import SUFFIXES, blocks, compression_of
 from compoundry.pipelines.ingest.language import language_of
 from compoundry.pipelines.ingest.settings import IngestSettings
 from compoundry.pipelines.readers.base import MAX_LINE_BYTES
 from compoundry.pipelines.readers.registry import format_named, recognise
+from compoundry.pipelines.readers.text import TEXT, table_kind
 
 HEAD_BYTES = 64 << 10
 BLOCK_BYTES = 4 << 20
@@ -67,6 +68,25 @@ def _is_wide(encoding: str | None) -> bool:
 def identify(info: storage.FileInfo, name: str, settings: IngestSettings) -> CorpusFile:
     head = _first(blocks(info.location, None, HEAD_BYTES))
     compression = compression_of(head)
+    try:
+        return _identify(info, name, head, compression, settings)
+    except NotACorpus as error:
+        # A failed download must not pass for a stray file. One that a browser unpacked is read.
+        if not compression and info.location.endswith(tuple(SUFFIXES)):
+            raise CompoundryError(
+                f"{info.location} is truncated or corrupt: it is {error.kind}, and no archive. "
+                "Download or copy it again."
+            ) from error
+        raise
+
+
+def _identify(
+    info: storage.FileInfo,
+    name: str,
+    head: bytes,
+    compression: str | None,
+    settings: IngestSettings,
+) -> CorpusFile:
     file = CorpusFile(
         info.location, name, info.size, info.modified_ns, info.size, "", None, compression
     )
@@ -83,6 +103,8 @@ def identify(info: storage.FileInfo, name: str, settings: IngestSettings) -> Cor
         raise NotACorpus(info.location, "empty")
     _refuse_other_kinds(info.location, head, forced=bool(settings.format))
     format_ = format_named(settings.format) if settings.format else recognise(head)
+    if format_ in (None, TEXT) and not settings.format and (kind := table_kind(head)):
+        raise NotACorpus(info.location, kind)
     if format_ is None:
         raise NotACorpus(info.location, "in no format that compoundry reads")
     encoding = format_.encoding and settings.encoding_or(format_.encoding)

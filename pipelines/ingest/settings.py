@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from compoundry.formats.errors import CompoundryError
 from compoundry.pipelines.readers.base import ReadOptions
 from compoundry.pipelines.readers.registry import format_named
+from compoundry.pipelines.scans import stop_words
 
 MAX_REJECTS = 0.05
 
@@ -23,6 +24,7 @@ class IngestSettings:
     piece_bytes: int | None = None  # in place of each format's own
 
     def __post_init__(self) -> None:
+        stop_words(self.options.lang)  # `extract` will need them
         if self.format:
             format_named(self.format)
         if not 0 <= self.max_rejects <= 1:

@@ -1,6 +1,7 @@
 """The British National Corpus, XML edition: tagged and lemmatised, but not parsed."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 from xml.etree import ElementTree
 
@@ -11,6 +12,7 @@ from compoundry.pipelines.readers.tagsets import universal_tag
 from compoundry.pipelines.tokens import MAX_SENTENCE_TOKENS, Document, Token, token_table
 
 _DOC = re.compile(rb"<bncDoc[\s>]")
+_COMMENT = re.compile(rb"<!--(?:[^-]++|-(?!-))*+-->")
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 
@@ -38,6 +40,9 @@ def _sentence(element: ElementTree.Element) -> list[Token]:
 
 def _read(piece: Piece) -> Reading:
     markup.refuse_entities(piece)
+    # A comment may mention the tags that documents are found by.
+    data = _COMMENT.sub(lambda match: b"\n" * match[0].count(b"\n"), piece.data)
+    piece = replace(piece, data=data)
     reading = Reading()
     documents = []
     texts = list(markup.elements(piece, _DOC, b"</bncDoc>", reading, root=True))

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from compoundry.pipelines.readers import markup
 from compoundry.pipelines.readers.base import Format, Piece, Reading
+from compoundry.pipelines.readers.layout import sample_lines
 
 WRAP_WIDTHS = range(40, 161)
 FULL_LINE = 0.7  # of the wrapping width, with the next word added
@@ -13,6 +14,22 @@ _SENTENCE_END = re.compile(r"""[.!?:…]["'”’»“«)\]]{0,3}$""")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*+(<[?!]|<\w+[\s>]|%PDF|\{\\rtf|\[?\s*+\{\s*+")')
 _DOC = re.compile(rb"<doc(?:>| \w+=)")
+# Letters fill these too, but the parser would take their tags and numbers for words.
+_TABLE_LINES = {
+    "CoNLL with spaces in place of its tabs": rb"\d++(?: ++\S++){5} ++[\d_]++ ++\S.*",
+    "a list of words with tags or labels": rb"\S++\t\S++|(?:\S++ ){1,3}[A-Z][A-Z0-9$_-]*+",
+    "text with a tag on each word": rb"(?:\S{1,60}[/_|][^\sa-z/_|]{1,8}(?: ++|$)){2,}+",
+}
+_CSV_HEADER = re.compile(rb'"?\w*+"?(?:[,;\t]"?\w++"?)++\r?\n')
+
+
+def table_kind(start: bytes) -> str | None:
+    """What a file is, if it would pass for plain text and is not."""
+    lines = [line for line in sample_lines(start) if not line.startswith(b"#")]
+    for kind, pattern in _TABLE_LINES.items():
+        if len(lines) > 1 and 2 * sum(bool(re.fullmatch(pattern, x)) for x in lines) > len(lines):
+            return kind
+    return "a table with a header row" if _CSV_HEADER.match(start) else None
 
 
 def _is_text(start: bytes) -> bool:

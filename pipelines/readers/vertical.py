@@ -1,8 +1,12 @@
 """Vertical files: a word, its tag and its lemma on each line, within <text> and <s> lines."""
 
 import re
+from bisect import bisect
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from compoundry.formats.errors import CompoundryError
 from compoundry.pipelines.readers.base import Format, Piece, Reading
@@ -77,9 +81,19 @@ def _read(piece: Piece) -> Reading:
         fields = ("form", "lemma", "tag")
     if layout.number >= 0 or _SENTENCE_TAG.search(piece.head):
         return read_layout(piece, layout, fields)
-    # Only the tags say where sentences end. The lines added here shift those of any rejects.
-    spaced = replace(piece, data=_FULL_STOP.sub(rb"\g<0>\n", piece.data))
-    return replace(read_layout(spaced, layout, fields), lines=None)
+    return _read_without_sentences(piece, layout, fields)
+
+
+def _read_without_sentences(piece: Piece, layout: Layout, fields: Sequence[str]) -> Reading:
+    """Only the tags say where sentences end, so a blank line is added after each."""
+    spaced = _FULL_STOP.sub(rb"\g<0>\n", piece.data)
+    reading = read_layout(replace(piece, data=spaced), layout, fields)
+    if reading.rejects:
+        ends = [match.end() for match in _FULL_STOP.finditer(spaced)]
+        line_ends = np.flatnonzero(np.frombuffer(spaced, np.uint8) == ord("\n"))
+        added = (np.searchsorted(line_ends, ends) + 1).tolist()
+        reading.rejects = [r._replace(line=r.line - bisect(added, r.line)) for r in reading.rejects]
+    return replace(reading, lines=None)
 
 
 _format = partial(
