@@ -13,9 +13,29 @@ PIECES = 3
 WORD_FEATURES = {"ORTH", "LOWER", "NORM", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"}
 EMBEDDING_BATCH = 512
 
+# Winograd's F(4, 3) convolution gives a tile of four tokens from six products in place of twelve.
+TILE, PRODUCTS = 4, 6
+_FROM_INPUTS = np.array(
+    [
+        [4, 0, -5, 0, 1, 0],
+        [0, -4, -4, 1, 1, 0],
+        [0, 4, -4, -1, 1, 0],
+        [0, -2, -1, 2, 1, 0],
+        [0, 2, -1, -2, 1, 0],
+        [0, 4, 0, -5, 0, 1],
+    ],
+    np.float32,
+)
+_FROM_WEIGHTS = (
+    np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
+)
+_TO_OUTPUTS = np.array(
+    [[1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0], [0, 1, -1, 8, -8, 1]], np.float32
+)
+
 
 class Layer(NamedTuple):
-    weights: np.ndarray  # (3 * width, PIECES * width), from a window of three tokens
+    weights: np.ndarray  # (PRODUCTS, width, PIECES * width)
     bias: np.ndarray
     gain: np.ndarray
     shift: np.ndarray
@@ -57,43 +77,61 @@ class Encoder:
         rows = np.arange(count) + self.padding * np.repeat(
             np.arange(1, len(bounds)), np.diff(bounds)
         )
-        vectors = np.zeros((count + self.padding * len(bounds), width), np.float32)
-        vectors[rows] = embeddings
-        windows = np.zeros((len(vectors), 3 * width), np.float32)
-        pieces = np.empty((len(vectors), PIECES * width), np.float32)
+        tiles = (count + self.padding * len(bounds)) // TILE + 1
+        vectors = np.zeros((tiles * TILE + 2, width), np.float32)  # a window reaches one beyond
+        inner = vectors[1:-1]
+        inner[rows] = embeddings
+        inputs = np.empty((PRODUCTS, tiles, width), np.float32)
+        products = np.empty((PRODUCTS, tiles, PIECES * width), np.float32)
         for layer in self.layers:
-            windows[1:, :width] = vectors[:-1]
-            windows[:, width:-width] = vectors
-            windows[:-1, -width:] = vectors[1:]
-            np.matmul(windows, layer.weights, out=pieces)
-            _add_normalised_maximum(pieces, layer.bias, layer.gain, layer.shift, vectors)
-        return vectors[rows]
+            _mix_inputs(vectors, inputs)
+            np.matmul(inputs, layer.weights, out=products)
+            _add_normalised_maximum(products, layer.bias, layer.gain, layer.shift, inner)
+        return inner[rows]
 
 
 def _layer(maxout: Model, norm: Model) -> Layer:
     # Each piece's outputs lie together, so that the maximum is taken over whole vectors.
     weights = maxout.get_param("W").transpose(2, 1, 0)
+    by_neighbour = weights.reshape(3, len(weights) // 3, -1)
     return Layer(
-        np.ascontiguousarray(weights.reshape(len(weights), -1)),
+        np.tensordot(_FROM_WEIGHTS, by_neighbour, 1).astype(np.float32),
         maxout.get_param("b").T.flatten(),
         norm.get_param("G").copy(),
         norm.get_param("b").copy(),
     )
 
 
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _mix_inputs(vectors: np.ndarray, inputs: np.ndarray) -> None:
+    for tile in range(inputs.shape[1]):
+        window = vectors[tile * TILE :]
+        for product in range(PRODUCTS):
+            for i in range(vectors.shape[1]):
+                total = np.float32(0)
+                for k in range(PRODUCTS):
+                    total += _FROM_INPUTS[product, k] * window[k, i]
+                inputs[product, tile, i] = total
+
+
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _add_normalised_maximum(
-    pieces: np.ndarray, bias: np.ndarray, gain: np.ndarray, shift: np.ndarray, vectors: np.ndarray
+    products: np.ndarray, bias: np.ndarray, gain: np.ndarray, shift: np.ndarray, vectors: np.ndarray
 ) -> None:
-    """Maxout, layer normalisation and the residual connection in one pass."""
+    """The convolution's last step, maxout, layer normalisation and the residual in one pass."""
     width = vectors.shape[1]
-    best = np.empty(width, np.float32)
-    bias0, bias1, bias2 = bias[:width], bias[width : 2 * width], bias[2 * width :]
+    pieces, best = np.empty(PIECES * width, np.float32), np.empty(width, np.float32)
+    second, third = pieces[width:], pieces[2 * width :]
     for row in range(len(vectors)):
-        first, second, third = pieces[row], pieces[row, width:], pieces[row, 2 * width :]
+        tile, place = divmod(row, TILE)
+        for i in range(len(pieces)):
+            total = bias[i]
+            for k in range(PRODUCTS):
+                total += _TO_OUTPUTS[place, k] * products[k, tile, i]
+            pieces[i] = total
         total = np.float32(0)
         for i in range(width):
-            best[i] = max(first[i] + bias0[i], second[i] + bias1[i], third[i] + bias2[i])
+            best[i] = max(pieces[i], second[i], third[i])
             total += best[i]
         mean = total / np.float32(width)
         squares = np.float32(0)
