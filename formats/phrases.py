@@ -42,7 +42,8 @@ TYPE_NAMES = {
 }
 # Dropped from a phrase of three words, such as "pull the plug" or "eine Rolle spielen".
 DETERMINERS = re.compile(
-    r"the|an?|his|her|their|your|my|one['’]s|to|der|die|das|de[nm]|(k?ein|sein|ihr)(e[nmr]?)?"
+    r"the|an?|his|her|their|your|my|one['’]s|to|der|die|das|de[nm]|(k?ein|sein|ihr)(e[nmr]?)?",
+    re.IGNORECASE,
 )
 MISSING = {"", "na", "n/a", "nan", "-"}
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -54,6 +55,7 @@ log = logging.getLogger("compoundry")
 class PhraseList:
     source: str
     phrases: list[Phrase]
+    written: list[str]  # each phrase in its own letter case, with any article
     scores: list[float]  # NaN for a phrase without one
     scale: Scale | None  # None if no phrase has a score
     languages: set[str]  # those that DiSCo's types name
@@ -84,8 +86,9 @@ def read_phrases(location: storage.Location, *, scale: Scale | None = None) -> P
     if any(entry.score.lower() in COARSE_LABELS for entry in entries):
         log.warning("%s: low, medium and high are not used. Give the numeric scores.", rows.source)
     languages.discard("")
+    written = [" ".join(entry.words) for entry in entries]
     scale = _scale_of(scores, known_scale or (PERCENT if languages else scale), rows)
-    return PhraseList(rows.source, phrases, scores, scale, languages)
+    return PhraseList(rows.source, phrases, written, scores, scale, languages)
 
 
 def _split_type(cell: str) -> tuple[str, str]:
@@ -96,7 +99,7 @@ def _split_type(cell: str) -> tuple[str, str]:
 
 
 def _words(*cells: str) -> list[str]:
-    return re.findall(r"[^\s_]+", " ".join(cells).lower())
+    return re.findall(r"[^\s_]+", " ".join(cells))
 
 
 def _read_entries(rows: Rows) -> tuple[Rows, list[_Entry], Scale | None]:
@@ -189,7 +192,7 @@ def _two_words(words: list[str], rows: Rows, index: int) -> tuple[str, str]:
             "a phrase is two words, as in `red tape` or `Haus Tür`, and then a score if it has "
             "one. If the file has other columns, add a header that names `phrase` and `score`.",
         )
-    return words[0], words[1]
+    return words[0].lower(), words[1].lower()
 
 
 def _score(cell: str, rows: Rows, index: int) -> float:

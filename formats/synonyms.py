@@ -22,7 +22,7 @@ class Thesaurus:
                 self._sets[word].append(words)
         if not self._sets:
             raise CompoundryError(
-                f"{rows.source} has no synonyms. Write one set a line, as in `Auto;Wagen;Kraftwagen`."
+                f"{rows.source} has no synonyms. Write one set a line, as in `Auto;Wagen`."
             )
 
     def synonyms(self, word: str, pos: str = "") -> list[str]:

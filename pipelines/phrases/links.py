@@ -62,7 +62,7 @@ def _by_tags(text: Text, nouns: np.ndarray) -> dict[str, Links]:
         links.append(np.stack([found, heads])[:, found >= 0])
     after, before = links
     if text.lang == "de":
-        # German order doesn't tell a subject from an object: "eine Rolle spielen", "dann kam Hilfe".
+        # German order tells no subject from an object: "eine Rolle spielen", "dann kam Hilfe".
         after = before = np.concatenate(links, axis=1)
     return {SUBJECT: Links(before[1], before[0]), OBJECT: Links(after[0], after[1])}
 

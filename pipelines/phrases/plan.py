@@ -7,6 +7,7 @@ n phrases, queries n + p and 2n + p are its HYPH forms, as listed and reversed. 
 import io
 import json
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from scipy import sparse
 
 from compoundry.formats import storage
 from compoundry.formats.phrase_types import NOUN_NOUN, PHRASE_TYPES
+from compoundry.pipelines.phrases.dictionaries import Dictionaries
 from compoundry.pipelines.phrases.listed_words import Reading, WordForms
 
 GERMAN_LINKS = ("", "s", "es", "n", "en", "e", "er")  # as in "Arbeit-s-markt"
@@ -35,6 +37,7 @@ class Plan(NamedTuple):
     solid: np.ndarray  # (word, phrase): the phrase written as one word
     hyphenated: np.ndarray  # (word, query): the query written as one token with a hyphen
     definitions: np.ndarray  # (phrase, word): the words of its dictionary definitions
+    resources: np.ndarray  # any of "synonyms" and "definitions": what there was to look up
 
     @property
     def size(self) -> int:
@@ -69,19 +72,13 @@ def _solid_spellings(reading: Reading, lang: str) -> set[str]:
     return {stem + head for stem in stems for head in second.terms}
 
 
-def make_plan(
-    readings: Sequence[Reading],
-    forms: WordForms,
-    synonyms: Sequence[Sequence[Sequence[str]]],
-    definitions: Sequence[Iterable[str]],
-) -> Plan:
-    """`synonyms` has, for each phrase, those of its first word and those of its second."""
+def make_plan(readings: Sequence[Reading], forms: WordForms, dictionaries: Dictionaries) -> Plan:
     ids: dict[str, int] = {}
 
     def number(words: Iterable[str]) -> list[int]:
         return [ids.setdefault(word, len(ids)) for word in words]
 
-    size = len(readings)
+    size, synonyms = len(readings), cache(dictionaries.synonyms)
     parts = [reading.words[side] for side in (0, 1) for reading in readings]
     part_lemmas = [(part, id_) for part, word in enumerate(parts) for id_ in number(word.lemmas)]
     by_terms: list[tuple[int, ...]] = []
@@ -102,18 +99,20 @@ def make_plan(
             by_terms += product(*map(number, pair), [query])
             hyphenated += product(number(map("-".join, product(*pair))), [query])
 
-        for side, others in enumerate(synonyms[phrase]):
-            for other in number(others):
+        for side, word in enumerate(reading.words):
+            for other in number(synonyms(word)):
                 query = [3 * size + len(paraphrase_of)]
                 entries += (
                     product(first, [other], query) if side else product([other], second, query)
                 )
                 paraphrase_of.append(phrase)
+    definitions = map(dictionaries.defining_words, readings)
     defining = [(phrase, id_) for phrase, words in enumerate(definitions) for id_ in number(words)]
 
     def array(rows: Sequence[tuple[int, ...]], width: int) -> np.ndarray:
         return np.array(rows, np.int32).reshape(-1, width)
 
+    resources = {"synonyms": dictionaries.has_synonyms, "definitions": dictionaries.wordnet}
     return Plan(
         words=pa.array(list(ids), pa.string()),
         types=np.array([PHRASE_TYPES.index(reading.phrase.type) for reading in readings]),
@@ -126,4 +125,5 @@ def make_plan(
         solid=array(solid, 2),
         hyphenated=array(hyphenated, 2),
         definitions=array(defining, 2),
+        resources=np.array([name for name, there in resources.items() if there], str),
     )

@@ -130,7 +130,7 @@ class Scanner:
         self, text: Text, lemmas: np.ndarray, found: Matches
     ) -> dict[str, sparse.csr_array]:
         """For each space, the rows of `phrases`, of the parts' `lemmas`, and of each part's
-        occurrences `inside` its phrase. And the phrases' `contexts`: all words in a wide window.
+        occurrences `inside` its phrase.
         """
         size, lemma_count = self.plan.size, self.parts.shape[1]
         ranks = numbered(text.lemmas, self.vocabulary.words)
@@ -148,9 +148,6 @@ class Scanner:
             matrices[f"{name} phrases"] = window.count(*phrases)
             matrices[f"{name} lemmas"] = window.count_words(rows, lemma_count)
             matrices[f"{name} inside"] = window.count(inside, 2 * size, places)
-        topical = design.row_ranks(self.vocabulary)
-        columns = self.vocabulary.places(topical).take(ranks)
-        matrices["contexts"] = window._replace(columns=columns, width=len(topical)).count(*phrases)
         return matrices
 
 

@@ -21,7 +21,7 @@ class PhraseSettings:
     topic_window: int = 12
     topic_rows: int = 30_000
     topic_columns: int = 6_000
-    topic_dimensions: int = 300
+    topic_dimensions: int = 150
     svd_iterations: int = 5
     seed: int = 0
 
@@ -32,8 +32,7 @@ class PhraseSettings:
     narrow_slop: int = 1
     wide_slop: int = 5
     paraphrase_documents: int = 100
-    cohesion_window: int = 100
-    partners: int = 300  # how many of a word's most frequent partners a phrase is compared with
+    cohesion_window: int = 100  # words on either side in which a part counts as nearby
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

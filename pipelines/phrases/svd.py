@@ -75,7 +75,7 @@ def _orthonormal(basis: np.ndarray) -> np.ndarray:
 def _cut_stripes(
     indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, width: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Order the cells by stripe, then row. Returns where each run starts and ends, and the cells."""
+    """Order the cells by stripe, then row. Returns each run's start and end, and the cells."""
     height = len(indptr) - 1
     starts = np.zeros((width // STRIPE + 1, height), np.int64)
     for row in range(height):

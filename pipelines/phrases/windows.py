@@ -1,7 +1,10 @@
 """Counting the words around occurrences into sparse matrices, and passing those between steps."""
 
 import io
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numba
@@ -9,6 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from compoundry.formats import storage
+
+_PARTS = ("data", "indices", "indptr", "shape")
 
 
 class Window(NamedTuple):
@@ -118,7 +123,7 @@ def count_pairs(rows: np.ndarray, columns: np.ndarray, size: int) -> sparse.csr_
 def write_matrices(location: str, matrices: Mapping[str, sparse.csr_array]) -> str:
     arrays = {}
     for name, matrix in matrices.items():
-        for part in ["data", "indices", "indptr", "shape"]:
+        for part in _PARTS:
             values = np.asarray(getattr(matrix, part))
             arrays[f"{name}.{part}"] = values.astype(np.min_scalar_type(values.max(initial=0)))
     buffer = io.BytesIO()
@@ -127,26 +132,29 @@ def write_matrices(location: str, matrices: Mapping[str, sparse.csr_array]) -> s
     return location
 
 
-def read_matrix(location: str, name: str) -> sparse.csr_array:
+def read_matrices(location: str, names: Iterable[str] = ()) -> dict[str, sparse.csr_array]:
+    """Those that are named, or else all."""
+    matrices = {}
     with storage.open_input(location) as file, np.load(file) as arrays:
-        data, indices, indptr, shape = (
-            arrays[f"{name}.{part}"] for part in ["data", "indices", "indptr", "shape"]
-        )
-    return _matrix(data.astype(np.int64), indices.astype(np.int32), indptr, tuple(shape.tolist()))
+        for name in names or dict.fromkeys(key.rpartition(".")[0] for key in arrays):
+            data, indices, indptr, shape = (arrays[f"{name}.{part}"] for part in _PARTS)
+            matrices[name] = _matrix(
+                data.astype(np.int64), indices.astype(np.int32), indptr, tuple(shape.tolist())
+            )
+    return matrices
 
 
-def sum_matrices(matrices: Iterable[sparse.csr_array]) -> sparse.csr_array:
-    """Adds matrices of like size to each other, so that no cell is copied many times over."""
-    sums: list[sparse.csr_array] = []
-    for matrix in matrices:
-        while sums and sums[-1].nnz <= 1.3 * matrix.nnz:
-            matrix = sums.pop() + matrix
-        sums.append(matrix)
-    total = sums.pop()
-    while sums:
-        total = sums.pop() + total
-    return total
+def sum_groups(groups: Iterable[Mapping[str, sparse.csr_array]]) -> dict[str, sparse.csr_array]:
+    """The sum for each name. Like sizes are added, so that no cell is copied many times over."""
+    stacks: dict[str, list[sparse.csr_array]] = defaultdict(list)
+    for group in groups:
+        for name, matrix in group.items():
+            stack = stacks[name]
+            while stack and stack[-1].nnz <= 1.3 * matrix.nnz:
+                matrix = stack.pop() + matrix
+            stack.append(matrix)
+    return {name: reduce(add, reversed(stack)) for name, stack in stacks.items()}
 
 
 def sum_files(locations: Iterable[str], name: str) -> sparse.csr_array:
-    return sum_matrices(read_matrix(location, name) for location in locations)
+    return sum_groups(read_matrices(location, [name]) for location in locations)[name]
