@@ -15,7 +15,7 @@ from compoundry.formats.storage import Location
 
 GRANULARITIES = ("coarse", "directed", "fine")
 MAX_CONFLICTS_SHOWN = 10
-_NOT_IN_A_WORD = r"[\x00-\x1f;<>]|,(\D|$)|\D,"  # a comma may stand in a number
+_NOT_IN_A_WORD = r"[\x00-\x1f;<>`]|\*\*|,(\D|$)|\D,"  # a comma may stand in a number
 
 log = logging.getLogger("compoundry")
 

@@ -49,27 +49,39 @@ class Document(NamedTuple):
 
 
 def token_table(documents: Iterable[Document]) -> pa.Table:
-    """The table of documents that a reader has built in Python."""
-    names: list[str] = []
-    numbers: list[int] = []
-    lengths: list[int] = []
-    tokens: list[Token] = []
-    for document in documents:
-        for number, sentence in enumerate(filter(None, document.sentences), 1):
-            names.append(document.name)
-            numbers.append(number)
-            lengths.append(len(sentence))
-            tokens.extend(sentence)
-    if not tokens:
+    """The table of documents that were built in Python."""
+    filled = [(name, list(filter(None, sentences))) for name, sentences in documents]
+    sentences = [sentence for _, own in filled for sentence in own]
+    tokens = [token for sentence in sentences for token in sentence]
+    return indexed_token_table(
+        [name for name, _ in filled],
+        [len(own) for _, own in filled],
+        np.array([len(sentence) for sentence in sentences]),
+        tokens,
+        np.arange(len(tokens)),
+    )
+
+
+def indexed_token_table(
+    names: Sequence[str],
+    sentences: Sequence[int],
+    lengths: np.ndarray,
+    words: Sequence[Token],
+    ids: np.ndarray,
+) -> pa.Table:
+    """The tokens `words[ids]`, in sentences of `lengths`, in documents of so many `sentences`."""
+    if not len(ids):
         return TOKEN_SCHEMA.empty_table()
+    document_of = np.repeat(np.arange(len(names)), sentences)
     sentence_of = np.repeat(np.arange(len(lengths)), lengths)
-    starts = np.cumsum(lengths) - lengths
+    numbers = np.arange(len(lengths)) - np.searchsorted(document_of, document_of) + 1
     columns = {
-        "document": pa.array(names, WORDS).take(sentence_of),
-        "sentence": np.array(numbers)[sentence_of],
-        "position": np.arange(len(tokens)) - starts[sentence_of] + 1,
-        **dict(zip(Token._fields, zip(*tokens, strict=True), strict=True)),
+        "document": pa.array(names, WORDS).take(document_of[sentence_of]),
+        "sentence": numbers[sentence_of],
+        "position": np.arange(len(ids)) - (np.cumsum(lengths) - lengths)[sentence_of] + 1,
     }
+    for name, values in zip(Token._fields, zip(*words, strict=True), strict=True):
+        columns[name] = pa.array(values, TOKEN_SCHEMA.field(name).type).take(ids)
     return pa.table(columns, schema=TOKEN_SCHEMA)
 
 

@@ -3,10 +3,11 @@
 from compoundry.formats.errors import CompoundryError
 from compoundry.pipelines.readers import (
     bnc,
+    candc,
     conll,
     gigaword,
-    grs,
     mediawiki,
+    rasp,
     records,
     text,
     vertical,
@@ -26,8 +27,8 @@ FORMATS = {
         vertical.DEWAC,
         vertical.UKWAC,
         vertical.VERTICAL,
-        grs.RASP,
-        grs.CANDC,
+        rasp.RASP,
+        candc.CANDC,
         gigaword.GIGAWORD,
         records.JSON_LINES,
         text.WIKIEXTRACTOR,

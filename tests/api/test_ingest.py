@@ -1,6 +1,7 @@
 import gzip
 import lzma
 import re
+import tracemalloc
 
 import conllu
 import pyarrow.parquet as pq
@@ -120,6 +121,18 @@ def test_bad_input_gives_a_short_error_and_no_table(tmp_path, cli, files, args, 
     assert result.code == 1
     assert re.search(message, result.err) and "Traceback" not in result.err
     assert not (tmp_path / "t/tokens").exists()
+
+
+def test_a_line_of_gigabytes_is_refused_in_little_memory(tmp_path):
+    corpus = folder_of(tmp_path, {"a.gz": gzip.compress(b"word " * 1_000_000) * 1000, "b": CONLLU})
+    ingest(corpus / "b", out=tmp_path / "t")  # tracing would slow the imports
+    tracemalloc.start()
+    try:
+        with pytest.raises(CompoundryError, match=r"a\.gz has a line of over 16 MB"):
+            ingest(corpus / "a.gz", out=tmp_path / "t")
+        assert tracemalloc.get_traced_memory()[1] < 100 << 20
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(("stored", "option"), [("latin-1", None), ("utf-8", "utf-8")])

@@ -145,13 +145,14 @@ def test_constituents_may_have_several_words(saved):
         ("a b BE\nc,d,IN\nf g IN\n", "line 2 .*same separator"),
         ("1,a,b,BE\n2,c,d,IN\n", "first column holds numbers. Add a header"),
         ("a,b,BE,x\nc,d,IN,y\n", "cannot tell what column 4 holds"),
+        ("a b\n**c d**\n", "line 2 .*markup"),
         ("knife\nspoon\n", "needs two words"),
         ('a,b,BE\n"c,d,IN\n', "line 2: .*quotation marks"),
         ("a b\ncafé noir\n".encode("cp1252"), "line 2: this is not UTF-8.*CSV UTF-8"),
         (b"PK\3\4 not a workbook", "as a workbook"),
         (workbook(ROWS, ROWS), "tables on the sheets"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_bad_list_is_an_error_with_its_place(saved, data, message):
     with pytest.raises(CompoundryError, match=message):

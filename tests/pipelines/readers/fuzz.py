@@ -24,7 +24,7 @@ def checks_are_on():
 
 def fuzz(rounds):
     rng = random.Random(0)
-    for name in ["conllu", "conllx", "pukwac", "vertical"]:
+    for name in ["conllu", "conllx", "pukwac", "vertical", "rasp"]:
         whole = written(name, awkward_documents(0, 2))
         # Every length of tail past a block, and the shortest lines, which fill the output most.
         cases = [whole[:size] for size in range(140)]

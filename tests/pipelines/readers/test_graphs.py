@@ -44,6 +44,19 @@ def test_only_the_best_of_several_parses_is_read():
     assert read("rasp", RASP.rstrip() + "\n" + second).tokens == read("rasp", RASP).tokens
 
 
+def test_weighted_relations_count_if_they_are_likely():
+    text = """(|Cat+s:1_NN2| |purr:2_VV0| |a\\|b:3_RR|) 1 ; (-3.2)
+upenn: 1
+(S (NN2 Cats))
+ewg: 1
+1.0 (|ncsubj| |purr:2_VV0| |Cat+s:1_NN2| _)
+0.2 (|dobj| |purr:2_VV0| |a\\|b:3_RR|)
+"""
+    assert sentences(read("rasp", text).tokens, "lemma", "tag", "label") == [
+        [("Cat", "NN2", "ncsubj"), ("purr", "VV0", ""), ("a|b", "RR", "")]
+    ]
+
+
 def test_quotation_marks_that_rasp_counts_but_does_not_print():
     text = "(|Cats| |purr|) 1 ; ()\ngr-list: 1\n(|ncsubj| |purr:4_VV0| |Cat+s:2_NN2| _)\n"
     assert sentences(read("rasp", text).tokens, "lemma", "head_offset") == [
@@ -66,13 +79,16 @@ def test_a_sentence_that_the_parser_failed_on_keeps_its_words():
     [
         ("rasp", RASP, "dog+s:5", "dog+s:50", "head out of range"),
         ("rasp", RASP, "|by:4_II|)", "|by:4_II|", "malformed relation"),
+        ("rasp", RASP, "Cats", "Caf\udce9s", "not UTF-8"),
+        ("candc", CANDC, "|NNS|I|O|N", "", "malformed token"),
         ("candc", CANDC, "dogs_4", "dogs_5", "head out of range"),
         ("candc", CANDC, "<c>", "", "relations without a sentence"),
         ("candc", CANDC, "<c>", "<c>" + " a|a|DT|I|O|N" * 10_000, "sentence too long"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_bad_sentence_is_rejected_alone(name, good, old, new, reason):
-    reading = read(name, good + good.replace(old, new) + good.replace("\n", "\r\n"))
-    assert reading.tokens == read(name, good * 2).tokens
+    text = good + good.replace(old, new) + good.replace("\n", "\r\n")
+    reading = read(name, text.encode(errors="surrogateescape"))
+    assert reading.tokens.to_pylist() == read(name, good * 2).tokens.to_pylist()
     assert rejects(reading) == [(reason, good.count("\n") + 1)]

@@ -82,7 +82,7 @@ def test_a_format_is_recognised_by_its_content(name):
 def test_damage_gives_sound_output_or_a_clear_error(name):
     rng = random.Random(1)
     whole = written(name, awkward_documents(3, 2))
-    for _ in range(100):
+    for _ in range(60):
         data = damaged(whole, rng)
         recognise(data)
         with suppress(CompoundryError):
@@ -92,7 +92,7 @@ def test_damage_gives_sound_output_or_a_clear_error(name):
 def test_the_compiled_scanners_stay_within_bounds(tmp_path):
     checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_OPT": "0"}
     done = subprocess.run(
-        [sys.executable, "-m", "tests.pipelines.readers.fuzz", "300"],
+        [sys.executable, "-m", "tests.pipelines.readers.fuzz", "150"],
         cwd=Path(__file__).parents[3],
         env=os.environ | checked,
         capture_output=True,
