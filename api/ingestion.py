@@ -89,6 +89,7 @@ def check(
     *,
     format: str | None = None,
     encoding: str | None = None,
+    lang: str | None = None,
     written_only: bool = False,
     all_documents: bool = False,
     text_column: str = "text",
@@ -97,7 +98,8 @@ def check(
 ) -> Survey:
     """Sample a corpus, and say what `ingest` would make of it. Nothing is written or fetched."""
     settings = IngestSettings(
-        options=ReadOptions("en", written_only, all_documents, text_column),
+        options=ReadOptions(lang or "en", written_only, all_documents, text_column),
+        guess_lang=lang is None,
         format=format,
         encoding=encoding,
         parse=parse,

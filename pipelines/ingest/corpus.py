@@ -208,7 +208,7 @@ def _publish(
     settings: IngestSettings,
     details: dict[str, Any],
 ) -> StoredTable:
-    reject_files = []
+    reject_files: list[str] = []
     for table in (
         _reject_tables(parts, ledger) if details["rejects"] else [REJECT_SCHEMA.empty_table()]
     ):

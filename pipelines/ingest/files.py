@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -140,7 +140,7 @@ def _has_utf8(head: bytes) -> bool:
 
 def content(
     file: CorpusFile, size: int = BLOCK_BYTES, span: tuple[int, int] | None = None
-) -> Iterator[bytes]:
+) -> Generator[bytes, None, None]:
     """The file unpacked, in blocks. Wide encodings come as UTF-8, and the others as they are."""
     stream = blocks(file.location, file.compression, size, span)
     if not file.wide:

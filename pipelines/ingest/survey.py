@@ -95,7 +95,7 @@ def survey(patterns: Sequence[storage.Location], settings: IngestSettings) -> Su
         raise nothing_to_read(patterns, strays)
     result.problems += [f"{stray.location} is skipped: {stray.reason}." for stray in strays]
     if mixed := mixed_languages(files):
-        result.problems.append(mixed)
+        (result.errors if settings.guess_lang else result.problems).append(mixed)
     scale = sum(i.info.size for i in inputs) / max(sum(i.info.size for i in chosen), 1)
     for name in dict.fromkeys(file.format for file in files):
         group = [file for file in files if file.format == name]
@@ -104,10 +104,12 @@ def survey(patterns: Sequence[storage.Location], settings: IngestSettings) -> Su
             encoding=group[0].encoding,
             files=round(len(group) * len(inputs) / len(chosen)),
             bytes=round(scale * sum(file.stored_bytes for file in group)),
-            lang=main_language(group, "en"),
+            lang=main_language(group, settings.options.lang),
         )
         result.formats.append(found_format)
         _measure(found_format, _spread(group, FILES_SAMPLED), settings, result)
+    if not result.errors and not any(found.tokens for found in result.formats):
+        result.errors.append("The samples hold no sentence. Check the input and the options.")
     work = sum(found.core_seconds for found in result.formats)
     result.expected_seconds = round(START_SECONDS + work / result.cores, 1)
     return result

@@ -10,6 +10,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.containers import UniTuple
 from numba.extending import intrinsic
 
 BLOCK = 64
@@ -50,7 +51,7 @@ def _load_words(_: Any, data: Any, at: Any, size: Any) -> Any:
         items = [builder.extract_element(words, lane(i)) for i in range(4)]
         return context.make_tuple(builder, signature.return_type, items)
 
-    return types.UniTuple(types.uint64, 4)(data, types.intp, types.intp), generate
+    return UniTuple(types.uint64, 4)(data, types.intp, types.intp), generate
 
 
 @intrinsic

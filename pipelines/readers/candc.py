@@ -18,7 +18,7 @@ _MOST_BARS = 7
 
 
 def _token(item: str, bars: int) -> Token:
-    """The whole pipeline gives word|lemma|tag|chunk|entity|category; the parser, word|tag|category."""
+    """From word|lemma|tag|chunk|entity|category, or the bare parser's word|tag|category."""
     if bars < 2:
         return Token(item, item)
     form, *fields = item.rsplit("|", bars)

@@ -58,7 +58,7 @@ def tagged(form: str, lemma: str, tag: str) -> Token:
 
 
 class Lines:
-    """A piece's trimmed lines, less blank ones and comments, and what is wrong with its sentences."""
+    """A piece's trimmed lines, less blank ones and comments, and the faults of its sentences."""
 
     def __init__(self, piece: Piece) -> None:
         self._piece = piece

@@ -64,7 +64,11 @@ def scan(data: np.ndarray, layout: Layout, *, most_rejects: int) -> tuple[Scan, 
     # Bounds from the shortest possible lines. Pages that are never touched cost nothing.
     rows = len(data) // layout.columns + 1
     out = Scan(
-        *(np.empty(rows, type_) for type_ in (np.int32, np.int32, np.int16, np.int16, np.bool_)),
+        document=np.empty(rows, np.int32),
+        sentence=np.empty(rows, np.int32),
+        position=np.empty(rows, np.int16),
+        head_offset=np.empty(rows, np.int16),
+        space_after=np.empty(rows, np.bool_),
         word_spans=np.empty((rows, 2), np.int32),
         label_spans=np.empty((rows, 2), np.int32),
         documents=np.empty((rows, 2), np.int32),

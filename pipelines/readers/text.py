@@ -20,7 +20,7 @@ _TABLE_LINES = {
     "a list of words with tags or labels": rb"\S++\t\S++|(?:\S++ ){1,3}[A-Z][A-Z0-9$_-]*+",
     "text with a tag on each word": rb"(?:\S{1,60}[/_|][^\sa-z/_|]{1,8}(?: ++|$)){2,}+",
 }
-_CSV_HEADER = re.compile(rb'"?\w*+"?(?:[,;\t]"?\w++"?)++\r?\n')
+_CSV_ROW = re.compile(rb'"?\w*+"?(?:[,;\t]"?\w++"?)++\r?\n')
 
 
 def table_kind(start: bytes) -> str | None:
@@ -29,7 +29,7 @@ def table_kind(start: bytes) -> str | None:
     for kind, pattern in _TABLE_LINES.items():
         if len(lines) > 1 and 2 * sum(bool(re.fullmatch(pattern, x)) for x in lines) > len(lines):
             return kind
-    return "a table with a header row" if _CSV_HEADER.match(start) else None
+    return "a table of separated values" if _CSV_ROW.match(start) else None
 
 
 def _is_text(start: bytes) -> bool:

@@ -86,9 +86,9 @@ def _normalize(graph: Graph) -> _Facts:
     prepositions = demote_prepositions(heads, dependents, roles, classes)
     passive = demote_auxiliaries(heads, dependents, roles, classes, cues, prepositions)
     resolve_relatives(heads, dependents, roles, classes, cues)
-    lists = link_conjuncts(heads, dependents, roles, size)
+    first, following = link_conjuncts(heads, dependents, roles, size)
     subjects, has_object = np.full(size, NONE, np.int32), np.zeros(size, np.bool_)
-    facts = _Facts(classes, cues, prepositions, passive, *lists, subjects, has_object)
+    facts = _Facts(classes, cues, prepositions, passive, first, following, subjects, has_object)
     _note_arguments(heads, dependents, roles, facts)
     _share_among_conjuncts(facts)
     return facts

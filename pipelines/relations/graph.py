@@ -124,8 +124,13 @@ def graph_of(tokens: Tokens) -> Graph:
     names = labels.values.to_pylist()
     roles = look_up(labels, {label: role_of(label) for label in names}, 0)
     further = _further_arcs(more_heads)
+    heads, dependents, roles = _edges(
+        tokens.numbers("head_offset"), roles, more_heads.ids, *further
+    )
     return Graph(
-        *_edges(tokens.numbers("head_offset"), roles, more_heads.ids, *further),
+        heads,
+        dependents,
+        roles,
         classes=_classes(tokens.words("pos"), tokens.words("tag")),
         cues=_cues(tokens.lowercase("lemma"), tokens.words("tag")),
         # The labels count too, or a sentence's features would depend on what shares its file.

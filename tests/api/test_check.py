@@ -40,10 +40,18 @@ def test_a_large_file_is_estimated_from_samples(tmp_path, monkeypatch, pack):
         (CONLLU + BAD_SENTENCE, 0, "Note: 1."),
         (CONLLU + BAD_SENTENCE * 20, 1, "head out of range: 20"),
         (gzip.compress(CONLLU)[:-20], 1, "truncated or corrupt"),
+        (b'<DOC id="a" type="advis">\n</DOC>', 1, "Error: The samples hold no sentence"),
         (b"%PDF-1.7", 1, "a PDF file"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_it_fails_where_ingest_would(tmp_path, cli, data, code, message):
     result = cli("check", folder_of(tmp_path, {"a": data}) / "a")
     assert result.code == code and message in result.out
+
+
+def test_two_languages_stop_both_commands_unless_one_is_chosen(tmp_path, cli):
+    texts = {"a": "The cat is in the hat.\n", "b": "Das ist der Hut, und das die Katze.\n"}
+    corpus = folder_of(tmp_path / "corpus", texts)
+    assert "mixes English (a) and German (b)" in cli("ingest", corpus, "--out", tmp_path / "t").err
+    assert (cli("check", corpus).code, cli("check", corpus, "--lang", "de").code) == (1, 0)

@@ -144,7 +144,7 @@ def tar_archive():
         (b"Cats NNS B-NP\npurr VBP B-VP\n", "a list of words"),
         (b"cheese knife INST\nhistory book ABOUT\n", "a list of words"),
         (b"Cats/NNS purr/VBP ./.\nDogs_NNS bark_VBP\n", "text with a tag on each word"),
-        (b'id,text\n1,"Cats purr, and dogs bark."\n', "a table with a header row"),
+        (b'id,text\n1,"Cats purr, and dogs bark."\n', "a table of separated values"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
