@@ -12,7 +12,7 @@ from compoundry.formats.errors import CompoundryError
 
 SEPARATOR = " ||| "
 DIRECT_PROBABILITY = 2  # where P(target|source) is among the scores
-BLOCK_BYTES = 1 << 24
+BLOCK_BYTES = 1 << 22
 
 
 class Translation(NamedTuple):
@@ -25,13 +25,7 @@ def read_translations(location: storage.Location, words: Collection[str]) -> Ite
     """The entries whose source starts and ends with one of `words`. The file is streamed."""
     location = storage.normalize(location)
     wanted = pa.array(list(words), pa.string())
-    before = 0
-    for lines in _blocks(location):
-        fields = pc.split_pattern(lines, SEPARATOR, max_splits=3)
-        blank = pc.equal(pc.utf8_trim_whitespace(lines), "")
-        broken = pc.and_not(pc.less(pc.list_value_length(fields), 3), blank)
-        if (index := pc.index(broken, True).as_py()) >= 0:
-            raise _not_an_entry(location, before + index)
+    for before, fields in _entries(location):
         sources = pc.utf8_lower(pc.list_element(fields, 0))
         first = pc.replace_substring_regex(sources, " .*", "")
         for index in pc.indices_nonzero(pc.is_in(first, wanted)).to_pylist():
@@ -43,6 +37,23 @@ def read_translations(location: storage.Location, words: Collection[str]) -> Ite
                 except (ValueError, IndexError):
                     raise _not_an_entry(location, before + index) from None
                 yield Translation(source, target.split(), probability)
+
+
+def check_phrase_table(location: str) -> None:
+    """Refuse a file that doesn't start as a phrase table does."""
+    next(_entries(location), None)
+
+
+def _entries(location: str) -> Iterator[tuple[int, pa.Array]]:
+    """Blocks of lines, each line cut into fields, with the number of lines before them."""
+    before = 0
+    for lines in _blocks(location):
+        fields = pc.split_pattern(lines, SEPARATOR, max_splits=3)
+        blank = pc.equal(pc.utf8_trim_whitespace(lines), "")
+        broken = pc.and_not(pc.less(pc.list_value_length(fields), 3), blank)
+        if (index := pc.index(broken, True).as_py()) >= 0:
+            raise _not_an_entry(location, before + index)
+        yield before, fields
         before += len(lines)
 
 

@@ -44,8 +44,8 @@ def word_stream(tokens: Tokens) -> WordStream:
         verbal = classes[lasts] == VERB
         form_ends = forms.values.take(forms.ids[lasts])
         lemma_ends = pc.if_else(verbal, form_ends, lemmas.values.take(lemmas.ids[lasts]))
-        forms = _replaced(forms, lasts, pc.binary_join_element_wise(stems, form_ends, "-"))
-        lemmas = _replaced(lemmas, lasts, pc.binary_join_element_wise(stems, lemma_ends, "-"))
+        forms = replaced(forms, lasts, pc.binary_join_element_wise(stems, form_ends, "-"))
+        lemmas = replaced(lemmas, lasts, pc.binary_join_element_wise(stems, lemma_ends, "-"))
         classes[lasts[verbal]] = ADJECTIVE
     rows = np.flatnonzero(keep)
     return WordStream(
@@ -65,7 +65,8 @@ def _inner_hyphens(
     return at[touches & is_word[at - 1] & is_word[at + 1]]
 
 
-def _replaced(words: Words, rows: np.ndarray, values: pa.StringArray) -> Words:
+def replaced(words: Words, rows: np.ndarray, values: pa.StringArray) -> Words:
+    """A copy with `values` in `rows`."""
     ids = words.ids.copy()
     ids[rows] = len(words.values) + np.arange(len(rows))
     return Words(ids, pa.concat_arrays([words.values, values]))

@@ -5,13 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from compoundry.formats import storage
-from compoundry.formats.moses import read_translations
+from compoundry.formats.moses import check_phrase_table, read_translations
 from compoundry.formats.synonyms import OPENTHESAURUS, Thesaurus
 from compoundry.formats.wordnet import HOW_TO_GET, Synset, WordNet
 from compoundry.pipelines.phrases.listed_words import Reading, Word
@@ -27,6 +26,7 @@ log = logging.getLogger("compoundry")
 class Dictionaries:
     lang: str
     wordnet: WordNet | None
+    thesaurus: Thesaurus | WordNet | None
     synonym_file: str | None
     phrase_table: str | None
 
@@ -42,11 +42,16 @@ class Dictionaries:
         """Those that are named, and otherwise those in their usual places."""
         if synonyms is None and lang == "de" and storage.exists(OPENTHESAURUS):
             synonyms = OPENTHESAURUS
-        files = [
+        synonym_file, table_file = (
             storage.stat(storage.normalize(f)).location if f else None
             for f in (synonyms, phrase_table)
-        ]
-        return cls(lang, WordNet.find(wordnet) if lang == "en" else None, *files)
+        )
+        # A file of the wrong kind is refused now, and not after minutes of counting.
+        if table_file:
+            check_phrase_table(table_file)
+        database = WordNet.find(wordnet) if lang == "en" else None
+        thesaurus = Thesaurus(synonym_file) if synonym_file else database
+        return cls(lang, database, thesaurus, synonym_file, table_file)
 
     def note_missing(self) -> None:
         if self.lang == "en" and not self.wordnet:
@@ -56,7 +61,7 @@ class Dictionaries:
                 else "PARAPHR and WordNet's features are"
             )
             log.info("%s left out without WordNet. %s", features, HOW_TO_GET)
-        elif not self.has_synonyms:
+        elif not self.thesaurus:
             log.info(
                 "PARAPHR is left out. Install OpenThesaurus (`apt install openthesaurus-de-text`), "
                 "or give a file of synonyms with --synonyms."
@@ -72,20 +77,11 @@ class Dictionaries:
             **{name: file and list(storage.stat(file)) for name, file in files.items()},
         }
 
-    @property
-    def has_synonyms(self) -> bool:
-        return bool(self.synonym_file or self.wordnet)
-
-    @cached_property
-    def _thesaurus(self) -> Thesaurus | WordNet | None:
-        return Thesaurus(self.synonym_file) if self.synonym_file else self.wordnet
-
     def synonyms(self, word: Word) -> list[str]:
         """Single words only."""
         own = (*word.lemmas, *word.terms)
-        for entry in own if self._thesaurus else ():
-            assert self._thesaurus
-            if found := self._thesaurus.synonyms(entry, word.pos):
+        for entry in own:
+            if self.thesaurus and (found := self.thesaurus.synonyms(entry, word.pos)):
                 return [other for other in found if " " not in other and other not in own]
         return []
 

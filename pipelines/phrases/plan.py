@@ -112,7 +112,7 @@ def make_plan(readings: Sequence[Reading], forms: WordForms, dictionaries: Dicti
     def array(rows: Sequence[tuple[int, ...]], width: int) -> np.ndarray:
         return np.array(rows, np.int32).reshape(-1, width)
 
-    resources = {"synonyms": dictionaries.has_synonyms, "definitions": dictionaries.wordnet}
+    resources = {"synonyms": dictionaries.thesaurus, "definitions": dictionaries.wordnet}
     return Plan(
         words=pa.array(list(ids), pa.string()),
         types=np.array([PHRASE_TYPES.index(reading.phrase.type) for reading in readings]),

@@ -55,7 +55,7 @@ def right_singular_vectors(
     basis = backward @ sketch
     for _ in range(iterations):
         basis = backward @ (forward @ _orthonormal(basis))
-    basis = _orthonormal(basis)
+    basis = _orthonormal(_orthonormal(basis))  # the second pass removes the rounding of the first
     image = forward @ basis
     _, rotation = linalg.eigh((image.T @ image).astype(np.float64), driver="evd")
     return basis @ rotation[:, : -dimensions - 1 : -1].astype(np.float32)

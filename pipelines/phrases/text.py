@@ -12,6 +12,7 @@ from compoundry.formats import storage
 from compoundry.formats.tables import StoredTable
 from compoundry.pipelines.scans import is_among
 from compoundry.pipelines.tokens import Tokens, Words
+from compoundry.pipelines.word_stream import replaced
 
 OPEN_CLASSES = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
 NOUNS = ("NOUN", "PROPN")
@@ -80,9 +81,7 @@ class Text:
         particles = np.flatnonzero(is_particle & (offsets != 0))
         verbs = particles + offsets[particles]
         parts = [lemmas.values.take(lemmas.ids[rows]) for rows in (particles, verbs)]
-        lemmas.ids[verbs] = len(lemmas.values) + np.arange(len(verbs))
-        joined = pc.binary_join_element_wise(*parts, "")
-        return Words(lemmas.ids, pa.concat_arrays([lemmas.values, joined]))
+        return replaced(lemmas, verbs, pc.binary_join_element_wise(*parts, ""))
 
     @cached_property
     def terms(self) -> Words:
