@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from benchmarks.harness import Bench, Comparison, compoundry, measure
 from compoundry.pipelines.parsing.models import prepare_parser
 
-CHARACTERS = {"small": 540_000, "large": 8_100_000}  # about 100,000 and 1.5M tokens
+CHARACTERS = {"small": 540_000, "large": 5_400_000}  # about 100,000 and 1M tokens
 PEER_BATCH_SIZES = (16, 32, 64, 256)
 TARGET = 2.5
 LEAST_AGREEMENT = 0.999
