@@ -33,6 +33,10 @@ class ContextSettings:
     window: int = 5  # words kept on either side
     any_tag: bool = False  # also take a constituent that is tagged as an adjective or a verb
 
+    def __post_init__(self) -> None:
+        if min(self.max_gap, self.window) < 0:
+            raise CompoundryError("max_gap and window count words, so give 0 or more.")
+
 
 @dataclass(frozen=True)
 class PairSearch:

@@ -25,6 +25,7 @@ _NOT_CORPORA = {
     "a tar archive": rb"(?s).{257}ustar[\0 ]",
     "an RTF document": rb"\{\\rtf",
     "an HTML page": rb"(?i)\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)",
+    "one JSON array, not JSON Lines": rb'\s*\[\s*\{\s*"',
     "a Git LFS pointer": rb"version https://git-lfs",
 }
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")

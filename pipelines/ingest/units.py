@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from compoundry.formats import storage
 from compoundry.formats.parquet import decoded, encode_parquet
 from compoundry.pipelines.readers.base import RawDocument
+from compoundry.pipelines.scans import is_among
 from compoundry.pipelines.tokens import Tokens
 
 UNIT_BYTES = 96 << 10
@@ -102,10 +102,9 @@ def unparsed_rows(tokens: pa.Table, *, by_sentence: bool) -> np.ndarray | None:
     """Which tokens lack a parse, if any do: whole sentences, or else all or nothing."""
     columns = Tokens(tokens)
     ids, labels = columns.words("label")
-    labelled = pc.not_equal(labels, "").to_numpy(zero_copy_only=False)
+    labelled = ~is_among(labels, ["", "_"])
     if labelled.all():
         return None
-    attached = labelled[ids] | (columns.numbers("head_offset") != 0)
     bounds = columns.sentence_bounds() if by_sentence else np.array([0, len(tokens)])
-    bare = ~np.logical_or.reduceat(attached, bounds[:-1])
+    bare = ~np.logical_or.reduceat(labelled[ids], bounds[:-1])
     return np.repeat(bare, np.diff(bounds)) if bare.any() else None

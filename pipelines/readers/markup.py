@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from compoundry.formats.errors import CompoundryError
@@ -40,7 +41,8 @@ def decode(reading: Reading, line: int, data: bytes) -> str | None:
 
 
 def add_text(reading: Reading, name: str, text: str) -> None:
-    """Add a document, with single spaces and no empty lines."""
+    """Add a document, with single spaces, no empty lines, and accents as lists have them."""
+    text = unicodedata.normalize("NFC", text)
     paragraphs = [" ".join(words) for line in text.splitlines() if (words := line.split())]
     if paragraphs:
         reading.texts.append(RawDocument(name, "\n".join(paragraphs)))

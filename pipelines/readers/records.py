@@ -12,6 +12,7 @@ from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
 from compoundry.pipelines.readers import markup
 from compoundry.pipelines.readers.base import Format, Piece, Reading, ReadOptions
+from compoundry.pipelines.readers.layout import sample_lines
 
 ID_COLUMN = "id"
 BATCH_ROWS = 256
@@ -116,10 +117,16 @@ def _read_groups(file: pq.ParquetFile, groups: Sequence[int], name: str, column:
     return reading
 
 
+def _is_json_lines(start: bytes) -> bool:
+    """Its first line may be damaged, or a comment."""
+    records = [re.match(rb'\s*\{[ \t]*"', line) is not None for line in sample_lines(start)]
+    return any(records[:1]) or 2 * sum(records) > len(records)
+
+
 JSON_LINES = Format(
     name="jsonl",
     title="JSON Lines",
-    recognises=lambda start: re.match(rb'\s*\{[ \t]*"', start) is not None,
+    recognises=_is_json_lines,
     read=_read_json_lines,
     boundary=re.compile(rb"(?<=\n)[^\n]"),
     raw=True,

@@ -11,7 +11,6 @@ WRAP_WIDTHS = range(40, 161)
 FULL_LINE = 0.7  # of the wrapping width, with the next word added
 
 _SENTENCE_END = re.compile(r"""[.!?:…]["'”’»“«)\]]{0,3}$""")
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*+(<[?!]|<\w+[\s>]|%PDF|\{\\rtf|\[?\s*+\{\s*+")')
 _DOC = re.compile(rb"<doc(?:>| \w+=)")
 # Letters fill these too, but the parser would take their tags and numbers for words.
@@ -34,7 +33,7 @@ def table_kind(start: bytes) -> str | None:
 
 def _is_text(start: bytes) -> bool:
     """Mostly letters, and not a table or markup that no other reader knew."""
-    if _CONTROL.search(start) or _MARKUP.match(start):
+    if _MARKUP.match(start):
         return False
     lines = [line.strip() for line in start.splitlines() if line.strip()]
     if 2 * sum(line.count(b"\t") > 1 for line in lines) > len(lines):

@@ -157,6 +157,15 @@ def test_a_tagged_corpus_is_parsed_unless_it_is_to_keep_its_tags(tmp_path, cli):
         ]
 
 
+@pytest.mark.parametrize("head", ["_", "0"])
+def test_only_the_sentences_without_labels_are_parsed(tmp_path, head):
+    bare = f"1\tCats\t_\tX\t_\t_\t{head}\t_\t_\t_\n2\tpurr\t_\tX\t_\t_\t{head}\t_\t_\t_\n\n"
+    ingest(folder_of(tmp_path / "c", {"a": bare.encode() + CONLLU}), out=tmp_path / "t")
+    own = [token.label for document in DOCUMENTS for s in document.sentences for token in s]
+    labels = column(tmp_path / "t", "tokens", "label")
+    assert "ROOT" in labels[:2] and labels[2:] == own
+
+
 def test_screened_text_gives_contexts_but_no_counts(tmp_path, cli):
     text = "Dogs chase wild cats. She cut the cheese with two knives. The cheese was old.\n"
     folder_of(tmp_path, {"a.txt": text, "list": "cheese knife\n", "other": "dog cat\n"})

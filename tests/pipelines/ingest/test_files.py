@@ -134,6 +134,7 @@ def tar_archive():
         (b" \n", "empty"),
         (bytes(range(256)), "binary data"),
         (b"%PDF-1.7", "a PDF file"),
+        (b'[{"text": "Cats purr."}]', "one JSON array"),
         (b"PK\3\4", "a zip archive"),
         (tar_archive(), "a tar archive"),
         (b"<!DOCTYPE html><p>Cats purr.", "an HTML page"),
@@ -159,3 +160,8 @@ def test_what_is_no_corpus_is_named(tmp_path, data, kind):
 )
 def test_prose_is_not_taken_for_a_table(tmp_path, text):
     assert identified(tmp_path / "a", text.encode()).format == "text"
+
+
+def test_one_odd_line_does_not_change_the_format(tmp_path):
+    assert identified(tmp_path / "a", b"Cats purr.\0\nDogs bark.\n").format == "text"
+    assert identified(tmp_path / "a", b"# export\n" + written("jsonl", DOCUMENTS)).format == "jsonl"

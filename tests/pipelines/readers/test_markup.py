@@ -179,6 +179,10 @@ def test_bad_json_records_are_rejected_by_line():
     assert [line for _, line in rejects(reading)] == [3, 4, 5, 7]
 
 
+def test_accents_are_composed():
+    assert texts("text", "cafe\u0301") == texts("jsonl", '{"text": "cafe\\u0301"}') == ["caf\xe9"]
+
+
 def test_another_text_column_must_be_named():
     with pytest.raises(CompoundryError, match=r"Its columns are body.*--text-column"):
         read("jsonl", '{"body": "Cats."}')
