@@ -26,6 +26,7 @@ from compoundry.pipelines.tokens import TOKEN_SCHEMA, Tokens, write_tokens
 
 SWAPPED = 0.15  # of content tokens
 RESPELLED = 0.2  # of the lemmas that a file has once or twice
+SWEEPS = 50  # the sample has a fixed size, so more sweeps say nothing about scale
 COLUMNS = [
     "Tokens",
     "Seconds",
@@ -75,9 +76,10 @@ def build_corpus(base: StoredTable, size: int, folder: Path) -> None:
             copy, index = divmod(number, len(base.files))
             if not copy:
                 return base.files[index]
-            tokens = Tokens.read(base.files[index], TOKEN_SCHEMA.names)
             part = f"{work}/{number}.parquet"
-            write_tokens(part, perturbed(tokens, copy, np.random.default_rng(number)))
+            if not Path(part).exists():
+                tokens = Tokens.read(base.files[index], TOKEN_SCHEMA.names)
+                write_tokens(part, perturbed(tokens, copy, np.random.default_rng(number)))
             return part
 
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
@@ -125,7 +127,10 @@ def main() -> None:
     print("| " + " | ".join(COLUMNS) + " |\n|" + " --: |" * len(COLUMNS))
     for folder in folders.values():
         print(measure_extract(bench, folder), flush=True)
-    for command in [["cluster", folder], ["evaluate", folder, "--compounds", bench.compounds]]:
+    for command in [
+        ["cluster", folder, "--iterations", SWEEPS],
+        ["evaluate", folder, "--compounds", bench.compounds, "--kernel", "default"],
+    ]:
         run = compoundry(*command)
         print(f"{command[0]}: {run.seconds:.0f} s, {run.peak_bytes / 1e9:.2f} GB", flush=True)
     for folder in folders.values():

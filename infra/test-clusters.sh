@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Runs the tests marked `clusters`: Flink, Dask, a mock of Dataflow, and object stores, all on
-# loopback. Needs Python, Java 11 or 17, and Maven. Arguments go to pytest.
+# Runs the tests marked `clusters`: Flink, Dask, a mock of Dataflow and object stores, all on
+# loopback, and the slow failure tests.
+# Needs Python, Java 11 or 17, and Maven. Arguments go to pytest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -13,6 +14,8 @@ for tool in java mvn; do
     command -v $tool > /dev/null || { echo "The cluster tests need $tool on PATH." >&2; exit 1; }
 done
 mkdir -p "$home"
+# Many short processes import Beam, which is several times slower without bytecode.
+unset PYTHONDONTWRITEBYTECODE
 
 jars=$home/flink-$beam
 if [[ ! $jars -nt infra/flink/pom.xml ]]; then
@@ -32,7 +35,8 @@ fi
 install() {
     local venv=$home/$1
     shift
-    [[ -d $venv ]] || "$home/tools/bin/uv" venv --quiet --python "$home/tools/bin/python" "$venv"
+    # Made anew, which fills uv's cache for the tests that install without a network.
+    "$home/tools/bin/uv" venv --clear --quiet --python "$home/tools/bin/python" "$venv"
     "$home/tools/bin/uv" pip install --quiet --python "$venv/bin/python" "apache-beam==$beam" "$@"
 }
 install driver --editable . 'apache-beam[gcp]' 'dask[distributed]' --requirements infra/test-requirements.txt
@@ -40,11 +44,21 @@ install driver --editable . 'apache-beam[gcp]' 'dask[distributed]' --requirement
 "$home/tools/bin/uv" pip freeze --quiet --exclude-editable --python "$home/driver/bin/python" \
     > "$home/versions.txt"
 install workers --requirements pyproject.toml 'dask[distributed]' --constraints "$home/versions.txt"
+python=$home/driver/bin/python
+"$python" -c 'import compoundry.pipelines.parsing.models as m; m.prepare_parser(None, "en")'
 
 if [[ -n ${maven:-} ]]; then
     wait "$maven"
     trap - EXIT
     mv "$jars.partial" "$jars"
 fi
-export COMPOUNDRY_FLINK_JARS=$jars
-exec "$home/driver/bin/python" -m pytest -q -m clusters tests/clusters "$@"
+ln -sfn "$jars" "$home/jars"
+(($#)) || set -- tests/clusters tests/failures
+tests=("$python" -m pytest -q -m clusters "$@")
+# No server can be reached from outside these namespaces, or outlive the tests.
+isolated=(unshare --user --map-root-user --net --pid --kill-child --mount-proc)
+if "${isolated[@]}" true 2> /dev/null; then
+    UV_OFFLINE=1 exec "${isolated[@]}" "$python" infra/with_loopback.py "${tests[@]}"
+fi
+echo "No private network could be made, so Beam's Java servers will listen on all interfaces." >&2
+exec "${tests[@]}"

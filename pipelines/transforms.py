@@ -9,6 +9,7 @@ from apache_beam.transforms.window import GlobalWindows
 
 from compoundry.formats import storage
 from compoundry.pipelines.execution.calls import Call, Encoded, encode
+from compoundry.pipelines.execution.permits import Permit
 from compoundry.pipelines.execution.pool import Pool
 from compoundry.pipelines.jobs import Job, Message, Step
 
@@ -32,33 +33,42 @@ class RunSteps(beam.PTransform):
 
     def expand(self, messages: Any) -> Any:
         encoded = messages | "Encode" >> beam.FlatMap(_encode).with_output_types(Encoded)
-        return _apply_steps(encoded, self._steps, self._work, None)
+        return _apply_steps(encoded, self._steps, self._work)
 
 
 class RunJob(beam.PTransform):
     """In: the pipeline. Out: the `(key, value)` messages of the job's last step.
 
     `elements` pads the seeds to that many, for a runner that sizes every step by the first.
-    `pool` is how `Runner` spreads the calls over one machine.
+    `pool` is how `Runner` spreads the calls over one machine, and `permit` how it stops a cluster.
     """
 
-    def __init__(self, job: Job, *, elements: int = 0, pool: Pool | None = None) -> None:
+    def __init__(
+        self, job: Job, *, elements: int = 0, pool: Pool | None = None, permit: Permit | None = None
+    ) -> None:
         super().__init__(job.name)
         self._job = job
         self._padding = [PADDING] * (elements - len(job.seeds))
         self._pool = pool
+        self._permit = permit
 
     def expand(self, pipeline: Any) -> Any:
         elements = [*encode(self._job.seeds), *self._padding]
         seeds = pipeline | beam.Create(elements, reshuffle=False).with_output_types(Encoded)
         if self._padding:
             seeds |= "Drop padding" >> beam.Filter(_is_seed)
-        return _apply_steps(seeds, self._job.steps, self._job.work, self._pool)
+        return _apply_steps(seeds, self._job.steps, self._job.work, self._pool, self._permit)
 
 
-def _apply_steps(messages: Any, steps: Sequence[Step], work: str, pool: Pool | None) -> Any:
+def _apply_steps(
+    messages: Any,
+    steps: Sequence[Step],
+    work: str,
+    pool: Pool | None = None,
+    permit: Permit | None = None,
+) -> Any:
     for step in steps:
-        call = beam.ParDo(_CallStep(step, work, pool)).with_output_types(Encoded)
+        call = beam.ParDo(_CallStep(step, work, pool, permit)).with_output_types(Encoded)
         messages = messages | f"Group for {step.name}" >> beam.GroupByKey() | step.name >> call
     return messages | "Decode" >> beam.Map(_decode)
 
@@ -66,17 +76,18 @@ def _apply_steps(messages: Any, steps: Sequence[Step], work: str, pool: Pool | N
 class _CallStep(beam.DoFn):
     """In: a key and its encoded values. Out: encoded messages for the next step."""
 
-    def __init__(self, step: Step, work: str, pool: Pool | None) -> None:
+    def __init__(self, step: Step, work: str, pool: Pool | None, permit: Permit | None) -> None:
         self._step = step
         self._work = work
         self._pool = pool
+        self._permit = permit
 
     def start_bundle(self) -> None:
         self._calls: list[Call] = []
 
     def process(self, group: Any) -> Iterator[Any]:
         key, values = group
-        call = Call(self._step, self._work, key, frozenset(values))
+        call = Call(self._step, self._work, key, frozenset(values), self._permit)
         if self._pool:
             self._calls.append(call)
         else:

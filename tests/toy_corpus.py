@@ -1,6 +1,7 @@
 """A small corpus in several files, a list of compounds, and a way to compare folders of tables."""
 
 import random
+import re
 from itertools import permutations
 
 from compoundry.formats import storage
@@ -38,10 +39,9 @@ def write_compounds(location, pairs=PAIRS):
 
 
 def rows_of(directory, name):
-    """In no particular order, and without the columns that say where the input lay."""
-    table = open_table(directory, name).read()
-    columns = [table[name].to_pylist() for name in table.column_names if name != "document"]
-    return sorted(map(repr, zip(*columns, strict=True)))
+    """In no particular order. File names lose their fingerprint, which covers the input's place."""
+    rows = open_table(directory, name).read().to_pylist()
+    return sorted(re.sub(r"part-\w{16}", "part", repr(row)) for row in rows)
 
 
 def tables_of(directory):

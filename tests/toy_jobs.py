@@ -46,8 +46,8 @@ def counts(facts):
     return {word: fact["count"] for word, fact in facts[-1].items()}
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def wait_for(condition, seconds=PATIENCE_SECONDS):
+    deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)

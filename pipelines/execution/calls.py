@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
+from compoundry.pipelines.execution.permits import Permit
 from compoundry.pipelines.jobs import PROGRESS_LISTENER, Message, Outcome, Step
 
 # A key and a JSON text: every runner can shuffle two strings.
@@ -54,6 +55,7 @@ class Call:
     work: str
     key: str
     values: frozenset[str]  # a set, since a bundle that ran twice has sent its messages twice
+    permit: Permit | None = None
 
     @property
     def receipt(self) -> str:
@@ -77,6 +79,8 @@ class Call:
     def perform_remotely(self) -> list[Encoded]:
         """Replay or perform the call. A user's error goes by file, which spares it the retries."""
         try:
+            if self.permit:
+                self.permit.check()
             messages = self.replay()
             return self.perform() if messages is None else messages
         except CompoundryError as error:
@@ -94,6 +98,8 @@ class Call:
             if stopping and stopping.is_set():
                 raise Stopped
             if time.monotonic() >= due:
+                if self.permit:
+                    self.permit.check()
                 storage.write_bytes(location, json.dumps([self.step.name, done, total]).encode())
                 due = time.monotonic() + REPORT_SECONDS
 

@@ -18,6 +18,7 @@ from apache_beam.options import pipeline_options as beam_options
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError, DryRun
 from compoundry.pipelines.execution.options import DASK_RUNNER, StrictOptions
+from compoundry.pipelines.execution.permits import permit_for
 from compoundry.pipelines.execution.quiet import log_is_wanted
 from compoundry.pipelines.execution.shipping import pack_wheel
 from compoundry.pipelines.jobs import Job
@@ -72,8 +73,11 @@ def _submit(job: Job, options: Any, runner: str, stack: ExitStack) -> Any:
         setup.extra_packages = [*(setup.extra_packages or ()), str(path)]
     cloud = options.view_as(beam_options.GoogleCloudOptions)
     cloud.job_name = cloud.job_name or _unique_name(job)
+    # Beam would run `pip freeze` for every job, only to log the result.
+    debug = options.view_as(beam_options.DebugOptions)
+    debug.add_experiment("disable_logging_submission_environment")
     pipeline = beam.Pipeline(options=options)
-    _ = pipeline | RunJob(job, elements=elements)
+    _ = pipeline | RunJob(job, elements=elements, permit=stack.enter_context(permit_for(job.work)))
     result = pipeline.run(test_runner_api=False)
     if runner == "dask":
         stack.callback(result.client.close)

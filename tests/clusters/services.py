@@ -10,16 +10,35 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import yaml
 
+from tests.clusters import compiled
+from tests.clusters.compiled import ROOT
 from tests.toy_jobs import wait_for
 
 HOST = "127.0.0.1"
-ROOT = Path(__file__).parents[2]
+# These listen on every interface whatever host they are given, which is why infra/test-clusters.sh
+# runs the tests in a network that has only loopback.
+BEAMS_JAVA_SERVERS = {"jobserver", "taskmanager"}
+COMPOSE = ROOT / "infra/flink/compose.yaml"
 
 
 def installed(*names):
     """A path among what infra/test-clusters.sh has installed."""
     return Path(os.environ["COMPOUNDRY_CLUSTERS_HOME"], *names)
+
+
+def new_environment(folder):
+    base = installed("tools/bin/python")
+    subprocess.run([installed("tools/bin/uv"), "venv", "-q", "--python", base, folder], check=True)
+
+
+def compose_services():
+    return yaml.safe_load(COMPOSE.read_text())["services"]
+
+
+def documented_options(runner):
+    return (ROOT / "infra" / runner / "options.txt").read_text().split()
 
 
 def free_port():
@@ -50,15 +69,15 @@ class Services:
         return self
 
     def __exit__(self, *_):
-        exposed = [address for address in self.addresses() if not address.endswith((HOST, "::1"))]
+        exposed = {name for name, ip in self.addresses() if not ip.endswith((HOST, "::1"))}
         for name in list(self.processes):
             self.stop(name)
-        assert not exposed
+        assert exposed <= BEAMS_JAVA_SERVERS
 
     def start(self, name, *command):
         home = self.folder / name
         home.mkdir(exist_ok=True)
-        settings = {"COMPOUNDRY_CACHE": home, "TMPDIR": home, "PYTHONPATH": ROOT}
+        settings = {"COMPOUNDRY_CACHE": home, "TMPDIR": home, **compiled.SETTINGS}
         with (home / "log").open("ab") as log:
             self.processes[name] = subprocess.Popen(
                 [str(word) for word in command],
@@ -98,7 +117,7 @@ class Services:
             for process in self.family(name):
                 with suppress(psutil.Error):
                     sockets = process.net_connections()
-                    yield from (s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN)
+                    yield from ((name, s.laddr.ip) for s in sockets if s.status == "LISTEN")
 
     def stop(self, name):
         for process in self.family(name):

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -71,6 +72,24 @@ def test_a_killed_workers_calls_are_made_again_and_count_once(dask, tmp_path):
         [mark] = wait_for(lambda: list(tmp_path.glob("*.pid")))
         os.kill(int(mark.name.partition("-")[0]), signal.SIGKILL)
         assert counts(running.result()) == COUNTS
+
+
+def test_a_new_driver_stops_the_job_of_a_killed_one(dask, tmp_path):
+    with subprocess.Popen([sys.executable, "-m", "tests.toy_jobs", tmp_path, "spin", *dask]) as old:
+        try:
+            wait_for(lambda: len(list(tmp_path.glob("*.pid"))) == 2)
+        finally:
+            old.kill()
+    # Both workers' only threads are taken until the old calls end.
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(Runner(dask).run, word_count(tmp_path / "work"))
+        assert counts(running.result(toy_jobs.PATIENCE_SECONDS / 2)) == COUNTS
+
+
+def test_a_folder_that_the_workers_cannot_see_is_named(dask, monkeypatch):
+    monkeypatch.setattr("compoundry.formats.storage.write_bytes", lambda *_: None)
+    with pytest.raises(CompoundryError, match="Every worker must reach that folder"):
+        Runner(dask).run(word_count(f"s3://{BUCKET}/unseen"))
 
 
 def test_a_scheduler_that_is_down_is_named(tmp_path):

@@ -12,14 +12,15 @@ import pytest
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError, DryRun
 from compoundry.pipelines.runner import Runner
-from tests.clusters.services import HOST, ROOT, installed
+from tests.clusters import compiled
+from tests.clusters.services import HOST, documented_options, installed, new_environment
 from tests.clusters.workflow import BUCKET
 from tests.toy_jobs import word_count
 
 pytestmark = pytest.mark.clusters
 
 PROJECT = ["--project=dummy-project", "--region=europe-west4", f"--temp_location=gs://{BUCKET}/tmp"]
-OPTIONS = [*(ROOT / "infra/dataflow/options.txt").read_text().split(), *PROJECT, "--no_auth"]
+OPTIONS = [*documented_options("dataflow"), *PROJECT, "--no_auth"]
 
 
 def download(url, folder):
@@ -36,14 +37,13 @@ def run_staged(job, folder):
     if not python.exists():
         pins = ["--constraints", installed("versions.txt")]
         wheel = download(package["location"], folder)
-        base = installed("tools/bin/python")
-        subprocess.run([uv, "venv", "--quiet", "--python", base, folder / "venv"], check=True)
+        new_environment(folder / "venv")
         subprocess.run([uv, "pip", "install", "-q", "--python", python, wheel, *pins], check=True)
     graph = download(environment["sdkPipelineOptions"]["options"]["pipelineUrl"], folder)
     subprocess.run(
-        [python, "-I", Path(__file__).with_name("staged_job.py"), graph],
+        [python, "-P", Path(__file__).with_name("staged_job.py"), graph],
         cwd=folder,
-        env=os.environ | {"COMPOUNDRY_CACHE": str(folder / "cache")},
+        env=os.environ | compiled.SETTINGS | {"COMPOUNDRY_CACHE": str(folder / "cache")},
         check=True,
     )
 
@@ -101,7 +101,7 @@ def test_a_dry_run_submits_nothing(dataflow, workflow, cli):
 
 def test_a_dry_run_finds_a_missing_option(dataflow):
     options = [option for option in dataflow.options if not option.startswith("--project")]
-    with pytest.raises(CompoundryError, match="Missing required option: project"):
+    with pytest.raises(CompoundryError, match=r"Missing required .*project"):
         Runner([*options, "--dry_run=True"]).run(word_count(f"gs://{BUCKET}/invalid"))
 
 

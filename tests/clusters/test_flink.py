@@ -6,15 +6,23 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import yaml
 
 from compoundry.formats.errors import CompoundryError
 from compoundry.pipelines.runner import Runner
 from tests import toy_jobs
-from tests.clusters.services import HOST, Services, free_port, request
+from tests.clusters.services import (
+    HOST,
+    Services,
+    compose_services,
+    documented_options,
+    free_port,
+    installed,
+    request,
+)
 from tests.clusters.workflow import BUCKET
 from tests.toy_jobs import COUNTS, counts, wait_for, word_count
 
@@ -53,19 +61,21 @@ def java(folder):
         "-Xmx1g",
         "-XX:TieredStopAtLevel=1",
         "-XX:+UseSerialGC",
+        "-Dorg.slf4j.simpleLogger.showDateTime=true",
         f"-Djava.io.tmpdir={folder}",
         *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in OPENED),
-        f"--class-path={os.environ['COMPOUNDRY_FLINK_JARS']}/*",
+        f"--class-path={installed('jars')}/*",
     ]
 
 
 def configure(folder, rest):
     hosts = ["jobmanager.rpc.address", "jobmanager.bind-host", "rest.address", "rest.bind-address"]
     settings = {
+        **yaml.safe_load(compose_services()["taskmanager"]["environment"]["FLINK_PROPERTIES"]),
         **dict.fromkeys([*hosts, "taskmanager.host", "taskmanager.bind-host"], HOST),
         "jobmanager.rpc.port": free_port(),
         "rest.port": rest,
-        "taskmanager.numberOfTaskSlots": 2,
+        "rest.retry.delay": "200ms",  # how often the job server asks whether a job has ended
         "taskmanager.cpu.cores": 2,
         **{f"taskmanager.memory.{name}": size for name, size in MEMORY.items()},
     }
@@ -77,6 +87,13 @@ def flink(tmp_path_factory):
     folder = tmp_path_factory.mktemp("flink")
     rest, jobs, artifacts, expansion, pool = (free_port() for _ in range(5))
     configure(folder, rest)
+    server_options = [word.partition("=") for word in compose_services()["jobserver"]["command"]]
+    here = {
+        "--flink-master": f"{HOST}:{rest}",
+        "--job-host": HOST,
+        "--job-port": jobs,
+        "--artifacts-dir": folder / "artifacts",
+    }
     with Services(folder) as services:
         services.start("jobmanager", *java(folder), JOB_MANAGER, "--configDir", folder)
         services.start("taskmanager", *java(folder), TASK_MANAGER, "--configDir", folder)
@@ -84,32 +101,28 @@ def flink(tmp_path_factory):
             "jobserver",
             *java(folder),
             JOB_SERVER,
-            f"--flink-master={HOST}:{rest}",
-            f"--job-host={HOST}",
-            f"--job-port={jobs}",
+            *(f"{name}={here[name]}" for name, _, _ in server_options),
+            f"--flink-conf-dir={folder}",
             f"--artifact-port={artifacts}",
             f"--expansion-port={expansion}",
-            f"--artifacts-dir={folder}/artifacts",
         )
         services.worker_python("pool", "tests.clusters.worker_pool", pool)
         for port in (rest, jobs, pool):
             services.wait_for_port(port)
         services.wait_until(lambda: request(f"http://{HOST}:{rest}/overview")["slots-total"] == 2)
         # The cluster has all the jars already, so a job need upload only a small one.
-        jar = next(Path(os.environ["COMPOUNDRY_FLINK_JARS"]).glob("args4j*.jar"))
+        jar = next(installed("jars").glob("args4j*.jar"))
         options = [
-            "--runner=PortableRunner",
+            *documented_options("flink"),
             f"--job_endpoint={HOST}:{jobs}",
-            "--environment_type=EXTERNAL",
             f"--environment_config={HOST}:{pool}",
-            "--parallelism=2",
             f"--files_to_stage={jar}",
         ]
         yield Flink(options, f"http://{HOST}:{rest}")
 
 
 def test_the_commands_give_the_local_tables(flink, workflow, cli):
-    workflow.check(cli, f"gs://{BUCKET}/flink", flink.options)
+    workflow.check(cli, f"gs://{BUCKET}/flink", flink.options, everything=True)
     jobs = flink.jobs()
     assert len(jobs) >= 4
     for job in jobs:
@@ -134,7 +147,7 @@ def test_a_killed_worker_fails_the_job_which_then_resumes(flink, tmp_path):
     assert counts(Runner(flink.options).run(job)) == COUNTS
 
 
-def test_terminating_the_driver_cancels_the_job(flink, tmp_path):
+def test_terminating_the_driver_stops_the_job(flink, tmp_path):
     command = [sys.executable, "-m", "tests.toy_jobs", tmp_path, "spin", *flink.options]
     with subprocess.Popen(command) as driver:
         try:
@@ -143,9 +156,11 @@ def test_terminating_the_driver_cancels_the_job(flink, tmp_path):
             driver.terminate()
     assert driver.returncode == 128 + signal.SIGTERM
     newest = max(flink.jobs(), key=lambda job: job["start-time"])["jid"]
-    wait_for(lambda: request(f"{flink.rest}/jobs/{newest}")["state"].startswith("CANCEL"))
+    ended = ("CANCELED", "FAILED")
+    # Well before the calls would give up by themselves.
+    wait_for(lambda: request(f"{flink.rest}/jobs/{newest}")["state"] in ended, seconds=60)
 
 
 def test_an_option_that_the_job_server_lacks_is_refused(flink, tmp_path):
-    with pytest.raises(CompoundryError, match="no option --paralelism. Did you mean --parallelism"):
+    with pytest.raises(CompoundryError, match=r"--paralelism\. Did you mean --parallelism"):
         Runner([*flink.options, "--paralelism=2"]).run(word_count(tmp_path))

@@ -33,28 +33,28 @@ class Workflow:
         api.extract(out, compounds=[self.compounds])
         api.cluster(out, clusters=SMALL_FIT[1], iterations=SMALL_FIT[3])
         api.discover(out)
+        api.compositionality(out, phrases=self.phrases)
         return out
 
     def check(self, cli, root, beam_args, *, everything=False):
         """Ingest, extract and cluster under `root`, and compare with the local run."""
+        expected = tables_of(self.local)  # first, so that the workers find the loops compiled
         out = storage.join(root, "tables")
         commands = [
             ["ingest", self.corpus(root), "--out", out],
             ["extract", out, "--compounds", self.compounds],
             ["cluster", out, *SMALL_FIT],
-            *([["discover", out]] if everything else []),
         ]
+        if everything:
+            commands += [["discover", out], ["compositionality", out, "--phrases", self.phrases]]
         for command in commands:
             result = cli(*command, "--", *beam_args)
             assert result.code == 0, result.err
-        made, expected = tables_of(out), tables_of(self.local)
+        made = tables_of(out)
+        assert made.keys() == expected.keys() or not everything
         assert made.keys() >= {"tokens", "grs", "coordination", "contexts", "clusters"}
         for name, rows in made.items():
-            assert rows, name
+            assert rows or name == "rejects", name
             assert rows == expected[name], name
         assert not storage.list_files(storage.join(out, ".compoundry", "work"), recursive=True)
-        if everything:
-            score = ["--phrases", self.phrases, "--json"]
-            remote = cli("compositionality", out, *score, "--", *beam_args).json
-            assert remote == cli("compositionality", self.local, *score).json
         return out
