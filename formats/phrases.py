@@ -46,6 +46,7 @@ DETERMINERS = re.compile(
     re.IGNORECASE,
 )
 MISSING = {"", "na", "n/a", "nan", "-"}
+CONTROL = re.compile(r"[\x00-\x1f]")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 log = logging.getLogger("compoundry")
@@ -158,7 +159,8 @@ def _named_entry(cells: list[str], roles: dict[str, int], by_modifier: bool) -> 
         kind = NOUN_NOUN
     if "phrase" in cell:
         return _Entry(_words(cell["phrase"]), kind, cell.get("score", ""))
-    return _Entry(_words(cell["first"], cell["second"]), kind, cell.get("score", ""))
+    words = [" ".join(_words(cell[role])) for role in ("first", "second")]
+    return _Entry(words, kind, cell.get("score", ""))
 
 
 def _plain_entry(cells: list[str]) -> _Entry:
@@ -169,10 +171,11 @@ def _plain_entry(cells: list[str]) -> _Entry:
         _split_type(cells[0])[1] and (len(cells[0]) > 2 or cells[0].isupper())
     ):
         kind, cells = cells[0], cells[1:]
-    if len(_content(_words(*cells[:-1]))) >= 2:
-        last = cells[-1].lower()
-        if _NUMBER.fullmatch(last) or last in MISSING or last in COARSE_LABELS:
-            score, cells = cells[-1], cells[:-1]
+    last = cells[-1].lower() if len(cells) > 1 else "none"
+    # The "high" of "record high" is a word, but a number is always a score.
+    has_phrase = len(_content(_words(*cells[:-1]))) >= 2
+    if _NUMBER.fullmatch(last) or (has_phrase and (last in MISSING or last in COARSE_LABELS)):
+        score, cells = cells[-1], cells[:-1]
     return _Entry(_words(*cells), kind, score)
 
 
@@ -189,9 +192,11 @@ def _two_words(words: list[str], rows: Rows, index: int) -> tuple[str, str]:
     if len(words) != 2 or not all(words):
         raise rows.error(
             index,
-            "a phrase is two words, as in `red tape` or `Haus Tür`, and then a score if it has "
-            "one. If the file has other columns, add a header that names `phrase` and `score`.",
+            "a phrase is two words, as in `red tape`, `Haus Tür` or `catch_22`, and then any "
+            "score. If the file has other columns, add a header that names `phrase` and `score`.",
         )
+    if CONTROL.search("".join(words)):
+        raise rows.error(index, "a word holds a control character. Remove it.")
     return words[0].lower(), words[1].lower()
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
+from compoundry.formats.phrases import CONTROL
 from compoundry.formats.rows import read_rows
 
 OPENTHESAURUS = "/usr/share/openthesaurus-de/openthesaurus.txt"
@@ -15,7 +16,9 @@ class Thesaurus:
     def __init__(self, location: storage.Location) -> None:
         rows = read_rows(location).without_comments()
         self._sets: dict[str, list[list[str]]] = defaultdict(list)
-        for cells in rows:
+        for index, cells in enumerate(rows):
+            if CONTROL.search("".join(cells)):
+                raise rows.error(index, "a word holds a control character. Remove it.")
             words = [_REMARK.sub("", cell).strip().lower() for cell in cells]
             words = [word for word in words if word]
             for word in words if len(words) > 1 else ():

@@ -33,7 +33,7 @@ class Recipe:
 
 RECIPES = {
     "default": Recipe(
-        "SVR on the unsupervised score and the significant features among its relatives",
+        "SVR on the unsupervised score and selected features",
         [
             *(UNSUPERVISED, *TERMS, *TYPE_FEATURES, "frequency", "name_share"),
             *("left_endoc", "right_endoc", "topic_left_endoc", "topic_right_endoc"),

@@ -61,7 +61,7 @@ def correlation_lines(scores: Scores) -> Lines:
             row.feature,
             number(row.spearman),
             row.stars,
-            number(row.p_value, 4),
+            number(row.p_value, 4).replace("0.0000", "<0.0001"),
             f"{row.phrases:,}",
             f"{scores.chosen[row.feature]:.0%}" if row.feature in scores.chosen else "",
         ]

@@ -66,6 +66,20 @@ def test_phrases_that_look_like_a_header_or_a_title_are_kept(saved):
     assert listed.scale is None
 
 
+def test_a_word_is_not_taken_for_a_score(saved):
+    listed = read_phrases(saved("record high\ncatch_22\nred-tape 3\n"))
+    assert [phrase[:2] for phrase in listed.phrases] == [
+        ("record", "high"),
+        ("catch", "22"),
+        ("red", "tape"),
+    ]
+
+
+def test_a_column_may_hold_several_words(saved):
+    listed = read_phrases(saved("modifier,head\ncapital gains,tax\n"))
+    assert listed.phrases == [("capital gains", "tax", "NN_NN")]
+
+
 def test_some_phrases_may_lack_a_score(saved):
     listed = read_phrases(saved("red tape\t1\nolive oil\nhot dog\tNA\n"), scale=(6, 1))
     assert [math.isnan(score) for score in listed.scores] == [False, True, True]
@@ -89,6 +103,8 @@ def test_a_parquet_folder_of_discovered_compounds(tmp_path):
         ("phrase\tscore\nred tape\tabc\n", "line 2.*'abc' is not a number"),
         ("EN_ADJ_NN\tred tape\t101\n", "line 1.*between 0 and 100"),
         ("EN_PP\tred tape\n", "line 1.*no phrase type"),
+        ("Haustür\t80\nOhrwurm\t10\n", "line 1.*`Haus Tür`"),
+        ("red tape\nolive oil\0\nhot dog\n", "line 2.*control character"),
         ("red tape -1\n", "line 1.*--scale"),
     ],
 )
