@@ -15,7 +15,6 @@ from compoundry.classify.comparison import grid, records
 from compoundry.classify.comparison.report import main_kernels, render_report
 from compoundry.classify.comparison.runs import Corpus, Run, all_pairs, run_grid
 from compoundry.classify.evidence import Evidence
-from compoundry.classify.expressions import parse_kernel
 from compoundry.classify.tasks import Task, read_task
 from compoundry.classify.validation import DEFAULT_COSTS, OUTER_FOLDS, RARE_LABEL_ITEMS, Search
 from compoundry.formats import storage
@@ -73,7 +72,8 @@ def compare(
     """
     asked = _listed(kernels)
     recipes = list(dict.fromkeys(["default", *asked]))
-    parsed = {text: parse_kernel(text) for text in grid.experiments(recipes)}
+    outside = {"wordnet": wordnet, "vectors": vectors, "encoder": encoder}
+    parsed = {text: Evidence(".", **outside).parse(text) for text in grid.experiments(recipes)}
     search = Search(costs=tuple(costs or DEFAULT_COSTS), inner_folds=inner_folds, seed=seed)
     tasks = {
         level: read_task(
@@ -89,9 +89,7 @@ def compare(
     }
     corpora = []
     for name, directory in _corpus_names(_listed(directories)).items():
-        evidence = Evidence(
-            directory, contexts=contexts, wordnet=wordnet, vectors=vectors, encoder=encoder
-        )
+        evidence = Evidence(directory, contexts=contexts, **outside)
         corpora.append(Corpus.checked(name, evidence, parsed, tasks))
         _check_corpus(corpora[-1], tasks, [*asked, *([grid.ALL_STRINGS] if contexts else [])])
     report, saved_to = _places(out or _usual_folder(corpora, tasks))

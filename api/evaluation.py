@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 
 from compoundry.classify.evidence import Coverage, Evidence, needs
-from compoundry.classify.expressions import parse_kernel
 from compoundry.classify.grams import Grams
 from compoundry.classify.metrics import Scores, score
 from compoundry.classify.tasks import Task, read_task
@@ -101,9 +100,10 @@ def check_evaluation(
 
     Returns the names of the tables that the kernel reads.
     """
-    parsed = parse_kernel(kernel)
+    evidence = Evidence(".", wordnet=wordnet, vectors=vectors, encoder=encoder)
+    parsed = evidence.parse(kernel)
     read_task(compounds, validation=validation, test=test, labels=labels)
-    Evidence(".", wordnet=wordnet, vectors=vectors, encoder=encoder).check_outside(parsed)
+    evidence.check_outside(parsed)
     return set(needs(parsed)) & set(MADE_BY)
 
 
@@ -132,7 +132,10 @@ def evaluate(
     `contexts` is another folder of tables to take the context strings from. The predictions go to
     the Parquet file `out`, by default in `directory`/predictions.
     """
-    parsed = parse_kernel(kernel)
+    evidence = Evidence(
+        directory, contexts=contexts, wordnet=wordnet, vectors=vectors, encoder=encoder
+    )
+    parsed = evidence.parse(kernel)
     search = Search(costs=tuple(costs or DEFAULT_COSTS), inner_folds=inner_folds, seed=seed)
     task = read_task(
         compounds,
@@ -142,9 +145,6 @@ def evaluate(
         seed=seed,
         folds=folds,
         rare=rare,
-    )
-    evidence = Evidence(
-        directory, contexts=contexts, wordnet=wordnet, vectors=vectors, encoder=encoder
     )
     evidence.check(parsed, task.pairs, listed_in=task.files)
     out = out or _usual_place(evidence.directory, task, kernel)

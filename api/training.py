@@ -8,7 +8,6 @@ import numpy as np
 
 from compoundry.api.searching import search_missing
 from compoundry.classify.evidence import Evidence, needs
-from compoundry.classify.expressions import parse_kernel
 from compoundry.classify.grams import Grams
 from compoundry.classify.models.calibration import calibration_error, held_out_confidence
 from compoundry.classify.models.kernel_model import fit_model
@@ -65,7 +64,10 @@ def train(
     `cross_validate` also measures accuracy and calibration. `glosses` explain the labels.
     The other arguments are those of `evaluate`.
     """
-    parsed = parse_kernel(kernel)
+    evidence = Evidence(
+        directory, contexts=contexts, wordnet=wordnet, vectors=vectors, encoder=encoder
+    )
+    parsed = evidence.parse(kernel)
     if standalone:
         check_additive(parsed)
     search = Search(costs=tuple(costs or DEFAULT_COSTS), inner_folds=inner_folds, seed=seed)
@@ -73,9 +75,6 @@ def train(
     _check_glosses(glosses or {}, gold)
     task = read_task(compounds, labels=labels, seed=seed) if cross_validate else None
     check_writable(out)
-    evidence = Evidence(
-        directory, contexts=contexts, wordnet=wordnet, vectors=vectors, encoder=encoder
-    )
     if "contexts" in needs(parsed):
         search_missing(evidence, pairs)
     evidence.check(parsed, pairs)

@@ -11,7 +11,6 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from compoundry.classify.evidence import Evidence
-from compoundry.classify.expressions import parse_kernel
 from compoundry.classify.grams import Grams
 from compoundry.classify.models.inputs import as_pairs
 from compoundry.classify.models.kernel_model import fit_model
@@ -68,7 +67,7 @@ class CompoundClassifier(ClassifierMixin, BaseEstimator):
         costs = np.atleast_1d(self.C).tolist()
         search = Search(costs=costs, inner_folds=self.inner_folds, seed=self.seed)
         self.model_ = fit_model(
-            Grams(evidence, pairs), parse_kernel(self.kernel), labels, search=search
+            Grams(evidence, pairs), evidence.parse(self.kernel), labels, search=search
         )
         self.classes_ = np.unique(labels)
         self.C_ = self.model_.about["cost"]

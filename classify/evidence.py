@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from compoundry.classify.expressions import Kernel, Term
-from compoundry.classify.features.sources import Pairs, Sources
+from compoundry.classify.expressions import Kernel, Term, parse_kernel
+from compoundry.classify.features.sources import Pairs, Sources, words_of
 from compoundry.classify.features.strings import context_counts, context_rows
-from compoundry.classify.terms import FEATURES, Vectors, WordFeature
+from compoundry.classify.terms import FEATURES, GUESSES, Vectors, WordFeature
 from compoundry.formats.errors import CompoundryError
+from compoundry.formats.pretrained import can_encode
 from compoundry.formats.tables import MADE_BY, find_table
 from compoundry.kernels import unit_kernel
 
@@ -36,15 +37,16 @@ def needs(kernel: Kernel) -> list[str]:
     return sorted({name for term in kernel.terms for name in FEATURES[term.name].reads})
 
 
-def words_of(pairs: Pairs) -> list[str]:
-    return sorted({word for pair in pairs for word in pair})
-
-
 def slot_weight(term: Term, slot: str) -> float:
     return {"both": 0.5, slot: 1.0}.get(term.part, 0.0)
 
 
 class Evidence(Sources):
+    def parse(self, text: str) -> Kernel:
+        """The kernel, with recipes using the optional resources that are at hand."""
+        at_hand = {"vectors": self.vectors, "encoder": self.encoder or can_encode()}
+        return parse_kernel(text, extras=[name for name, found in at_hand.items() if found])
+
     def check(self, kernel: Kernel, pairs: Pairs, *, listed_in: Sequence[str] = ("FILE",)) -> None:
         """Raise at once if something is missing. `listed_in` names the files of the pairs."""
         if "grs" in needs(kernel) and not self.table("grs").record.rows:
@@ -96,6 +98,10 @@ class Evidence(Sources):
             table = self.table(name)
             corpus = table.record.sources.get("tokens", "")
             return table.directory, corpus if name == "contexts" else table.record.fingerprint
+        if name == "vectors":
+            return str(self.word_vector_table.path), self.word_vector_table.fingerprint
+        if name == "encoder":
+            return self.encoder_model.name, self.encoder_model.fingerprint
         return self.wordnet.folder, self.wordnet.fingerprint
 
     def context_counts(self, pairs: Pairs) -> np.ndarray:
@@ -116,7 +122,7 @@ class Evidence(Sources):
         """Whether any of the kernel's lexical terms has evidence for each word."""
         known = np.zeros(len(words), bool)
         for name in dict.fromkeys(term.name for term in kernel.terms if term.lexical):
-            if len(rest := np.flatnonzero(~known)):
+            if name not in GUESSES and len(rest := np.flatnonzero(~known)):
                 vectors = self.word_vectors(name, [words[number] for number in rest])
                 known[rest] = abs(vectors).sum(axis=1) > 0
         return known

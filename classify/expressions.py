@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
-from compoundry.classify.terms import FEATURES, RECIPES, SHORTHANDS, WordFeature
+from compoundry.classify.recipes import recipes
+from compoundry.classify.terms import FEATURES, SHORTHANDS, WordFeature
 from compoundry.formats.errors import CompoundryError
 from compoundry.kernels import MEASURES
 
@@ -128,8 +129,9 @@ def width_choices(kernel: Kernel, widths: tuple[float, ...] = RBF_WIDTHS) -> lis
     return list(dict.fromkeys(fill(kernel, width) for width in widths))
 
 
-def parse_kernel(text: str) -> Kernel:
-    parser = _Parser(text)
+def parse_kernel(text: str, *, extras: Collection[str] = ()) -> Kernel:
+    """`extras` are the optional resources that a recipe may use."""
+    parser = _Parser(text, recipes(extras))
     kernel = parser.sum()
     if parser.tokens:
         raise parser.error(f"'{parser.tokens[0]}' is out of place. Join terms with '+'.")
@@ -139,8 +141,9 @@ def parse_kernel(text: str) -> Kernel:
 class _Parser:
     """sum = [number "*"] operand {"+" ...};  operand = (name | "(" sum ")") {":" option}"""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, named: dict[str, str]) -> None:
         self.text = text
+        self.recipes = named
         self.tokens = _TOKEN.findall(text.lower())
 
     def error(self, problem: str) -> CompoundryError:
@@ -188,8 +191,8 @@ class _Parser:
             if not self.accept(")"):
                 raise self.error("a ')' or a '+' is missing.")
         else:
-            name = self.word("term", [*RECIPES, *FEATURES, *SHORTHANDS])
-            meaning = RECIPES.get(name) or SHORTHANDS.get(name)
+            name = self.word("term", [*self.recipes, *FEATURES, *SHORTHANDS])
+            meaning = self.recipes.get(name) or SHORTHANDS.get(name)
             kernel = parse_kernel(meaning) if meaning else Term(name, FEATURES[name].measure)
         given: list[str] = []
         while self.accept(":"):
@@ -220,6 +223,6 @@ class _Parser:
             if not kernel.lexical:
                 raise self.error(f"{kernel.name} describes the whole pair, so has no :{option}.")
             return replace(kernel, part=option)
-        if FEATURES[kernel.name].measure == "l2" and option != "l2":
+        if FEATURES[kernel.name].signed and option != "l2":
             raise self.error(f"{kernel.name} is not a distribution, so has no :{option}.")
         return replace(kernel, measure=option)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from compoundry.classify.evidence import Evidence, slot_weight, words_of
+from compoundry.classify.evidence import Evidence, slot_weight
 from compoundry.classify.expressions import (
     SLOTS,
     Kernel,
@@ -16,7 +16,7 @@ from compoundry.classify.expressions import (
     parse_kernel,
     width_choices,
 )
-from compoundry.classify.features.sources import Pairs
+from compoundry.classify.features.sources import Pairs, number_words
 from compoundry.classify.terms import FEATURES, PairFeature
 from compoundry.classify.validation import Candidate
 from compoundry.kernels import alignment_weights, pair_kernel, rbf_form
@@ -44,8 +44,8 @@ class Grams:
         self.evidence = evidence
         self.rows = rows
         self.columns = columns
-        self._row_words, self._row_slots = _number_words(rows)
-        self._column_words, self._column_slots = _number_words(rows if columns is None else columns)
+        self._row_words, self._row_slots = number_words(rows)
+        self._column_words, self._column_slots = number_words(rows if columns is None else columns)
         self._cache: dict[Term, np.ndarray] = {}
         self._room = cache_bytes
 
@@ -155,10 +155,3 @@ class Grams:
 
 def _aligned(kernel: Kernel) -> bool:
     return any(isinstance(node, Sum) and node.weights is None for node in kernel.walk())
-
-
-def _number_words(pairs: Pairs) -> tuple[list[str], np.ndarray]:
-    """The distinct words, and each pair as two positions among them."""
-    words = words_of(pairs)
-    numbers = {word: number for number, word in enumerate(words)}
-    return words, np.array([numbers[word] for pair in pairs for word in pair], int).reshape(-1, 2)

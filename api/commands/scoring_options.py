@@ -41,7 +41,7 @@ Wordnet = Annotated[
 ]
 Vectors = Annotated[
     str | None,
-    option("--vectors", "PATH", "For the term `vectors`: a word2vec file or a spaCy pipeline."),
+    option("--vectors", "PATH", "For the term `vectors`: a word2vec file or a spaCy folder."),
 ]
 Encoder = Annotated[
     str | None,

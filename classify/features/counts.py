@@ -10,16 +10,31 @@ from scipy import sparse
 
 from compoundry.classify.features.sources import Sources
 
+GR_KEYS = ("relation", "context")
+
 
 class Counts(NamedTuple):
     matrix: sparse.csr_array
     columns: pa.Table  # a row for each column of the matrix
+
+    def regrouped(self, targets: np.ndarray, width: int) -> sparse.csr_array:
+        """Each column added to the column that `targets` gives it, or dropped for -1."""
+        kept = np.flatnonzero(targets >= 0)
+        ones = np.ones(len(kept), self.matrix.dtype)
+        moves = sparse.csr_array((ones, (kept, targets[kept])), shape=(len(targets), width))
+        return self.matrix @ moves
 
 
 def positions(values: pa.ChunkedArray | pa.Array, among: Sequence[str] | pa.Array) -> np.ndarray:
     """Where each value is in `among`; -1 for those that are not there."""
     among = among if isinstance(among, pa.Array) else pa.array(among, pa.string())
     return pc.index_in(values, among).fill_null(-1).to_numpy()
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Rows of length 1, but for those that are all zeros."""
+    norms = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return (vectors / np.where(norms, norms, 1)).astype(np.float32)
 
 
 def weighted_rows(rows: Iterable[dict[str, float]]) -> tuple[sparse.csr_array, list[str]]:
@@ -47,10 +62,13 @@ def pivot(table: pa.Table, lemmas: Sequence[str], keys: Sequence[str], value: st
     for key in keys:
         column = pc.dictionary_encode(table[key].combine_chunks())
         combined = combined * len(column.dictionary) + column.indices.to_numpy()
-    _, first, columns = np.unique(combined, return_index=True, return_inverse=True)
+    distinct = pc.dictionary_encode(pa.array(combined))
+    columns = distinct.indices.to_numpy()
+    examples = np.empty(len(distinct.dictionary), np.int64)
+    examples[columns] = np.arange(len(columns))
     cells = table[value].to_numpy().astype(float), (positions(table["word"], lemmas), columns)
-    matrix = sparse.csr_array(cells, shape=(len(lemmas), len(first)))
-    return Counts(matrix, table.select(keys).take(first))
+    matrix = sparse.csr_array(cells, shape=(len(lemmas), len(examples)))
+    return Counts(matrix, table.select(keys).take(examples))
 
 
 def word_counts(sources: Sources, name: str, words: Sequence[str], keys: Sequence[str]) -> Counts:
@@ -65,8 +83,24 @@ def coordination(sources: Sources, words: Sequence[str]) -> sparse.csr_array:
     return word_counts(sources, "coordination", words, ["context"]).matrix
 
 
+def gr_counts(sources: Sources, words: Sequence[str]) -> Counts:
+    """Many features start from these, so the latest are kept."""
+    distinct = sorted(set(words))
+    matrix, columns = sources.latest(
+        "grs", distinct, lambda: word_counts(sources, "grs", distinct, GR_KEYS)
+    )
+    return Counts(matrix[positions(pa.array(words, pa.string()), distinct)], columns)
+
+
 def grs(sources: Sources, words: Sequence[str]) -> sparse.csr_array:
-    return word_counts(sources, "grs", words, ["relation", "context"]).matrix
+    return gr_counts(sources, words).matrix
+
+
+def roles(sources: Sources, words: Sequence[str]) -> sparse.csr_array:
+    """How often a word stands in each relation, whatever the other word."""
+    counts = gr_counts(sources, words)
+    relations = pc.unique(counts.columns["relation"])
+    return counts.regrouped(positions(counts.columns["relation"], relations), len(relations))
 
 
 def clusters(sources: Sources, words: Sequence[str]) -> sparse.csr_array:

@@ -4,14 +4,28 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
+import numpy as np
+
 from compoundry.formats import storage
 from compoundry.formats.lexicon import Lexicon
+from compoundry.formats.pretrained import Encoder, WordVectors
 from compoundry.formats.tables import StoredTable, open_table
 from compoundry.formats.wordnet import WordNet
 
 T = TypeVar("T")
 Pair = tuple[str, str]
 Pairs = Sequence[Pair]
+
+
+def words_of(pairs: Pairs) -> list[str]:
+    return sorted({word for pair in pairs for word in pair})
+
+
+def number_words(pairs: Pairs) -> tuple[list[str], np.ndarray]:
+    """The distinct words, and each pair as two positions among them."""
+    words = words_of(pairs)
+    numbers = {word: number for number, word in enumerate(words)}
+    return words, np.array([numbers[word] for pair in pairs for word in pair], int).reshape(-1, 2)
 
 
 class Sources:
@@ -32,12 +46,19 @@ class Sources:
         self.vectors = vectors
         self.encoder = encoder
         self._made: dict[object, Any] = {}
+        self._latest: dict[str, tuple[object, Any]] = {}
 
     def once(self, make: Callable[["Sources"], T]) -> T:
         """What `make` builds from these sources, built on the first call."""
         if make not in self._made:
             self._made[make] = make(self)
         return self._made[make]
+
+    def latest(self, kind: str, arguments: object, make: Callable[[], T]) -> T:
+        """What `make` builds, kept until its `kind` is asked for with other arguments."""
+        if kind not in self._latest or self._latest[kind][0] != arguments:
+            self._latest[kind] = (arguments, make())
+        return self._latest[kind][1]
 
     def folder_of(self, table: str) -> str:
         return self.contexts_directory if table == "contexts" else self.directory
@@ -54,3 +75,11 @@ class Sources:
     @cached_property
     def wordnet(self) -> WordNet:
         return WordNet.open(self.wordnet_folder)
+
+    @cached_property
+    def word_vector_table(self) -> WordVectors:
+        return WordVectors(self.vectors)
+
+    @cached_property
+    def encoder_model(self) -> Encoder:
+        return Encoder(self.encoder)
