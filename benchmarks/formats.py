@@ -5,11 +5,11 @@ keeps them (`--no-parse`), so that the table shows both the readers' cost and th
 """
 
 import argparse
+import gc
 import json
 import lzma
 import time
 from collections.abc import Iterator
-from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -71,17 +71,17 @@ def _write(folder: Path, name: str, documents: list[Document]) -> Path:
 
 def run(bench: Bench, names: list[str], small: int, *, reader_only: bool) -> Iterator[list[str]]:
     corpora = [_documents(bench, size) for size in (small, 10 * small)]
+    gc.freeze()  # or the readers would pay for walking through all those tokens
     for name in names:
         format_name = name.partition(".")[0]
+        with bench.scratch() as scratch:  # loads the compiled code
+            _read(_write(Path(scratch), name, corpora[0][:1]), format_name)
         reading, whole = [], []
         for documents in corpora:
             with bench.scratch() as scratch:
                 path = _write(Path(scratch), name, documents)
-                read = partial(_read, path, format_name)
-                if not reading:
-                    read()  # loads the compiled code
                 began = time.process_time()
-                read()
+                _read(path, format_name)
                 reading.append(time.process_time() - began)
                 if reader_only:
                     continue
