@@ -38,7 +38,7 @@ class Model:
             "factors": scaler.factors,
             "support": regressor.support,
             "weights": regressor.weights,
-            "intercept": np.array(regressor.intercept),
+            "line": np.array([regressor.intercept, regressor.slope]),
         }
         return ModelFile(header, arrays).encode()
 
@@ -59,7 +59,7 @@ class Model:
                 int(header["degree"]),
                 file.numbers("support", height, width),
                 file.numbers("weights", height),
-                float(file.numbers("intercept")),
+                *file.numbers("line", 2),
             )
             (least, most), (low, high) = (map(float, header[key]) for key in ("scale", "cuts"))
             return cls(
@@ -98,4 +98,5 @@ class Model:
 
 def evidence_of(regressor: Regressor, features: Features) -> list[str]:
     used = regressor.scaler.features
-    return [name for name in features if name in used or (UNSUPERVISED in used and name in TERMS)]
+    terms = TERMS if regressor.slope or UNSUPERVISED in used else ()
+    return [name for name in features if name in used or name in terms]

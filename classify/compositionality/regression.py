@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from compoundry.classify.compositionality.features import (
-    TERMS,
-    TYPE_FEATURES,
     UNSUPERVISED,
     Features,
     model_input,
@@ -16,8 +14,6 @@ from compoundry.classify.compositionality.features import (
 from compoundry.classify.compositionality.statistics import rank_correlations
 
 SIGNIFICANCE = 0.05
-# The unsupervised score already weighs its evidence well, which a short list could not learn.
-UNSUPERVISED_EMPHASIS = 3
 
 
 @dataclass(frozen=True)
@@ -26,20 +22,15 @@ class Recipe:
     candidates: Sequence[str] | None  # None for every feature but the unsupervised score
     select: bool = True  # keep only those that correlate significantly with the training scores
     temper: bool = True  # draw what is measured on few occurrences towards the mean
+    corrects: bool = False  # fit only what a line through the unsupervised score leaves over
     degree: int = 0  # of a polynomial kernel; 0 for the RBF kernel
-    cost: float = 30
+    cost: float = 20
     epsilon: float = 10
 
 
 RECIPES = {
-    "default": Recipe(
-        "SVR on the unsupervised score and selected features",
-        [
-            *(UNSUPERVISED, *TERMS, *TYPE_FEATURES, "frequency", "name_share"),
-            *("left_endoc", "right_endoc", "topic_left_endoc", "topic_right_endoc"),
-            *("topic_distr_diff", "definition_left", "definition_right"),
-        ],
-    ),
+    # A short list cannot learn the unsupervised score's weights, so it only corrects that score.
+    "default": Recipe("the unsupervised score, corrected by SVR", None, corrects=True, cost=3),
     "significant": Recipe("SVR on all significant features", None),
     "paper": Recipe(
         "the paper's degree-7 SVR on LEFT-ENDOC and RIGHT-ENDOC",
@@ -69,8 +60,7 @@ class Scaler:
     @classmethod
     def fit(cls, features: Features, names: list[str], temper: bool) -> "Scaler":
         values = np.ma.masked_invalid(_columns(features, names))
-        emphasis = np.where(np.array(names) == UNSUPERVISED, UNSUPERVISED_EMPHASIS, 1)
-        factors = emphasis / np.ma.masked_less(values.std(axis=0), 1e-9)
+        factors = 1 / np.ma.masked_less(values.std(axis=0), 1e-9)
         return cls(names, values.mean(axis=0).filled(0), factors.filled(0), temper)
 
     def points(self, features: Features) -> np.ndarray:
@@ -95,12 +85,15 @@ class Regressor:
     support: np.ndarray
     weights: np.ndarray
     intercept: float
+    slope: float  # of the unsupervised score
 
     def predict(self, features: Features) -> np.ndarray:
         points = self.scaler.points(features)
         batches = np.array_split(points, len(points) * len(self.support) // 10**7 + 1)
         sums = [_kernel(batch, self.support, self.degree) @ self.weights for batch in batches]
-        return np.clip(np.concatenate(sums) + self.intercept, 0, 100)
+        return np.clip(
+            np.concatenate(sums) + self.intercept + self.slope * features[UNSUPERVISED], 0, 100
+        )
 
 
 def _chosen(recipe: Recipe, features: Features, gold: np.ndarray) -> list[str]:
@@ -118,12 +111,14 @@ def fit(recipe: Recipe, features: Features, gold: np.ndarray) -> Regressor:
     from sklearn.svm import SVR
 
     scaler = Scaler.fit(features, _chosen(recipe, features, gold), recipe.temper)
+    prior = features[UNSUPERVISED]
+    slope = float(np.polyfit(prior, gold, 1)[0]) if recipe.corrects and prior.std() > 1e-6 else 0.0
     machine = SVR(
         kernel="poly" if recipe.degree else "rbf",
         degree=recipe.degree,
         gamma="auto",
         C=recipe.cost,
         epsilon=recipe.epsilon,
-    ).fit(scaler.points(features), gold)
+    ).fit(scaler.points(features), gold - slope * prior)
     weights, intercept = machine.dual_coef_[0], float(machine.intercept_[0])
-    return Regressor(scaler, recipe.degree, machine.support_vectors_, weights, intercept)
+    return Regressor(scaler, recipe.degree, machine.support_vectors_, weights, intercept, slope)

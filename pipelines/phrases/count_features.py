@@ -42,7 +42,8 @@ def frequency_features(
     frequency, counts = tallies[Tally.FREQUENCY], plan.part_counts.reshape(2, -1)
     own = queries[:, : plan.size]
     # A phrase written as one word adds to the frequency, and so it must to its parts' counts.
-    margins = np.maximum(counts, frequency)
+    left, right = np.maximum(counts, frequency)
+    g2 = log_likelihood_ratio(frequency, left, right, total)
     return {
         "frequency": frequency,
         "documents": tallies[Tally.DOCUMENTS],
@@ -51,10 +52,9 @@ def frequency_features(
         "count_0": own[Count.EXACT],
         f"count_{settings.narrow_slop}": own[Count.NARROW],
         f"count_{settings.wide_slop}": own[Count.WIDE],
-        "g2": np.where(
-            margins.all(axis=0), log_likelihood_ratio(frequency, *margins, total), np.nan
-        ),
+        "g2": np.where((left > 0) & (right > 0), g2, np.nan),
         "name_share": ratio(tallies[Tally.NAMES], frequency),
+        "quoted_share": ratio(tallies[Tally.QUOTED], frequency),
         "left_nearby": ratio(tallies[Tally.FIRST_NEARBY], frequency),
         "right_nearby": ratio(tallies[Tally.SECOND_NEARBY], frequency),
     }
@@ -111,10 +111,10 @@ def brown_features(
     def strength(kind: str, first: int, second: int) -> float:
         rows, columns = (ranks[numbers == c][: settings.brown_members] for c in (first, second))
         joint = pairs[kind][rows][:, columns].toarray()
-        margins = vocabulary.counts[rows, None], vocabulary.counts[columns]
-        return float(
-            log_likelihood_ratio(joint, *np.broadcast_arrays(*margins), vocabulary.total).mean()
+        left, right = np.meshgrid(
+            vocabulary.counts[rows], vocabulary.counts[columns], indexing="ij"
         )
+        return float(log_likelihood_ratio(joint, left, right, vocabulary.total).mean())
 
     places = main_lemmas(plan, words)
     places = np.where(plan.swapped, places[::-1], places)

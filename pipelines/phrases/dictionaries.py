@@ -1,7 +1,6 @@
 """What outside resources say about a phrase: synonyms, WordNet's entry, and translations."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +11,8 @@ import numpy as np
 from compoundry.formats import storage
 from compoundry.formats.moses import check_phrase_table, read_translations
 from compoundry.formats.synonyms import OPENTHESAURUS, Thesaurus
-from compoundry.formats.wordnet import HOW_TO_GET, Synset, WordNet
+from compoundry.formats.wordnet import HOW_TO_GET, WordNet
+from compoundry.pipelines.phrases.entries import Entries
 from compoundry.pipelines.phrases.listed_words import Reading, Word
 from compoundry.pipelines.scans import stop_words
 
@@ -25,7 +25,7 @@ log = logging.getLogger("compoundry")
 @dataclass(frozen=True)
 class Dictionaries:
     lang: str
-    wordnet: WordNet | None
+    entries: Entries | None
     thesaurus: Thesaurus | WordNet | None
     synonym_file: str | None
     phrase_table: str | None
@@ -51,10 +51,12 @@ class Dictionaries:
             check_phrase_table(table_file)
         database = WordNet.find(wordnet) if lang == "en" else None
         thesaurus = Thesaurus(synonym_file) if synonym_file else database
-        return cls(lang, database, thesaurus, synonym_file, table_file)
+        return cls(
+            lang, Entries(database) if database else None, thesaurus, synonym_file, table_file
+        )
 
     def note_missing(self) -> None:
-        if self.lang == "en" and not self.wordnet:
+        if self.lang == "en" and not self.entries:
             features = (
                 "WordNet's features are"
                 if self.synonym_file
@@ -73,7 +75,7 @@ class Dictionaries:
     def identity(self) -> dict[str, Any]:
         files = {"synonyms": self.synonym_file, "phrase_table": self.phrase_table}
         return {
-            "wordnet": self.wordnet and self.wordnet.fingerprint,
+            "wordnet": self.entries and self.entries.wordnet.fingerprint,
             **{name: file and list(storage.stat(file)) for name, file in files.items()},
         }
 
@@ -85,63 +87,8 @@ class Dictionaries:
                 return [other for other in found if " " not in other and other not in own]
         return []
 
-    def senses(self, reading: Reading) -> list[Synset]:
-        """WordNet's senses of the whole phrase."""
-        if not self.wordnet:
-            return []
-        first, second = reading.words
-        pos = "v" if first.pos == "v" else "n"
-        joints = [" ", " the ", " a "] if reading.is_verbal else [" ", "-", ""]
-        for joint in joints:
-            entries = [a + joint + b for a in first.terms for b in second.terms]
-            if senses := [sense for entry in entries for sense in self.wordnet.senses(entry, pos)]:
-                return list(dict.fromkeys(senses))
-        return []
-
-    def defining_words(self, reading: Reading) -> list[str]:
-        """The content words of its definitions, its synonyms and its hypernyms, as base forms."""
-        words = []
-        for sense in self.senses(reading):
-            assert self.wordnet
-            above = [s for s, steps in self.wordnet.hypernyms(sense).items() if steps == 1]
-            joined = {a + b for a in reading.words[0].terms for b in reading.words[1].terms}
-            names = [n for n in sense.words if re.sub(r"[ -]|\b(the|a)\b", "", n) not in joined]
-            text = " ".join([sense.definition, *names, *(s.words[0] for s in above)])
-            for word in re.findall(r"[a-z]+", text.lower()):
-                if word not in stop_words("en"):
-                    forms = [f for pos in "nva" for f in self.wordnet.base_forms(word, pos)]
-                    words.append(forms[0] if forms else word)
-        return words
-
-    def _kinship(self, senses: list[Synset], word: Word) -> float:
-        """1 if the phrase is a kind of the word, falling with the steps between their senses."""
-        assert self.wordnet
-        own = [s for lemma in word.lemmas for s in self.wordnet.senses(lemma, senses[0].pos)]
-        closeness = []
-        for sense in senses:
-            above = self.wordnet.hypernyms(sense)
-            steps = [
-                up + max(above[shared] - 1, 0)
-                for other in own
-                for shared, up in self.wordnet.hypernyms(other).items()
-                if shared in above
-            ]
-            closeness.append(1 / (1 + min(steps)) if steps else 0)
-        return float(np.mean(closeness))
-
     def features(self, readings: Sequence[Reading]) -> dict[str, np.ndarray]:
-        features = {}
-        if self.wordnet:
-            senses = [self.senses(reading) for reading in readings]
-            features["wordnet_listed"] = np.array([bool(found) for found in senses], float)
-            features["wordnet_kinship"] = np.array(
-                [
-                    self._kinship(found, reading.words[reading.words[0].pos != "v"])
-                    if found
-                    else np.nan
-                    for found, reading in zip(senses, readings, strict=True)
-                ]
-            )
+        features = self.entries.features(readings) if self.entries else {}
         if self.phrase_table:
             features |= translation_lengths(self.phrase_table, readings, self.lang)
         return features

@@ -27,6 +27,7 @@ from compoundry.pipelines.phrases.vocabulary import Vocabulary
 from compoundry.pipelines.phrases.windows import read_matrices, sum_groups, write_matrices
 
 FEATURES, VECTORS = "phrase_features", "phrase_vectors"
+FEATURES_VERSION = 1  # raised when a feature changes, so that old rows are not added to
 KEY = list(Phrase._fields)
 # A longer list takes several scans. Each is published, so memory is bounded and a rerun resumes.
 PHRASES_PER_SCAN = 20_000
@@ -108,7 +109,7 @@ class FeatureTable:
     ) -> None:
         self.stages, self.tables = stages, tables
         self.dictionaries, self.settings = dictionaries, settings
-        self.recorded = vars(settings) | dictionaries.identity
+        self.recorded = {"version": FEATURES_VERSION} | vars(settings) | dictionaries.identity
 
     def rows_for(self, phrases: Sequence[Phrase]) -> pa.Table:
         """A row for each of `phrases`, in order. Only new phrases are searched for."""

@@ -28,12 +28,12 @@ GERMAN_ENDINGS = ("e", "n", "s", "en", "er", "es", "em")
 
 
 class Word(NamedTuple):
-    """A listed word in one part of speech. An unknown word stands for itself, with count 0."""
+    """A listed word in one part of speech. An unknown word stands for itself, with frequency 0."""
 
     pos: str
     lemmas: tuple[str, ...]  # the most frequent first
     terms: tuple[str, ...]  # see `Text.terms`
-    count: int  # of its lemmas
+    frequency: int  # of its lemmas
 
 
 class Reading(NamedTuple):

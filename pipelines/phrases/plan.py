@@ -101,23 +101,21 @@ def make_plan(readings: Sequence[Reading], forms: WordForms, dictionaries: Dicti
 
         for side, word in enumerate(reading.words):
             for other in number(synonyms(word)):
-                query = [3 * size + len(paraphrase_of)]
-                entries += (
-                    product(first, [other], query) if side else product([other], second, query)
-                )
+                firsts, seconds = (first, [other]) if side else ([other], second)
+                entries += product(firsts, seconds, [3 * size + len(paraphrase_of)])
                 paraphrase_of.append(phrase)
-    definitions = map(dictionaries.defining_words, readings)
+    definitions = map(dictionaries.entries.defining_words, readings) if dictionaries.entries else ()
     defining = [(phrase, id_) for phrase, words in enumerate(definitions) for id_ in number(words)]
 
     def array(rows: Sequence[tuple[int, ...]], width: int) -> np.ndarray:
         return np.array(rows, np.int32).reshape(-1, width)
 
-    resources = {"synonyms": dictionaries.thesaurus, "definitions": dictionaries.wordnet}
+    resources = {"synonyms": dictionaries.thesaurus, "definitions": dictionaries.entries}
     return Plan(
         words=pa.array(list(ids), pa.string()),
         types=np.array([PHRASE_TYPES.index(reading.phrase.type) for reading in readings]),
         swapped=np.array([reading.swapped for reading in readings]),
-        part_counts=np.array([word.count for word in parts]),
+        part_counts=np.array([word.frequency for word in parts]),
         part_lemmas=array(part_lemmas, 2),
         by_terms=array(by_terms, 3),
         by_lemmas=array(by_lemmas, 3),

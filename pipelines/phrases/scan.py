@@ -27,8 +27,8 @@ class Count(IntEnum):
 class Tally(IntEnum):
     """The rows of `phrases`, which has a column for each phrase."""
 
-    FREQUENCY, DOCUMENTS, NAMES = range(3)
-    FIRST_NEARBY, SECOND_NEARBY = 3, 4  # occurrences near which that word also stands alone
+    FREQUENCY, DOCUMENTS, NAMES, QUOTED = range(4)
+    FIRST_NEARBY, SECOND_NEARBY = 4, 5  # occurrences near which that word also stands alone
 
 
 class Scanner:
@@ -121,6 +121,7 @@ class Scanner:
             Tally.FREQUENCY: found.queries,
             Tally.DOCUMENTS: _once_a_document(found, text),
             Tally.NAMES: found.queries[names[found.firsts] & names[found.seconds]],
+            Tally.QUOTED: found.queries[text.quoted(*np.sort(found[1:], axis=0))],
             Tally.FIRST_NEARBY: found.queries[nearby[0]],
             Tally.SECOND_NEARBY: found.queries[nearby[1]],
         }
@@ -134,7 +135,7 @@ class Scanner:
         """
         size, lemma_count = self.plan.size, self.parts.shape[1]
         ranks = numbered(text.lemmas, self.vocabulary.words)
-        phrases = found.queries, size, *np.sort(found[1:], axis=0)
+        firsts, lasts = np.sort(found[1:], axis=0)
         rows = np.where(lemmas < lemma_count, lemmas, -1)
         parts = np.append(found.queries, found.queries + size)
         parts, places = np.unique([parts, np.append(found.firsts, found.seconds)], axis=1)
@@ -145,9 +146,9 @@ class Scanner:
         for name in (COALS, TOPIC):
             design = Design.of(name, self.settings)
             window = design.window_over(ranks, design.segments(text), self.vocabulary)
-            matrices[f"{name} phrases"] = window.count(*phrases)
+            matrices[f"{name} phrases"] = window.count_spans(found.queries, size, firsts, lasts)
             matrices[f"{name} lemmas"] = window.count_words(rows, lemma_count)
-            matrices[f"{name} inside"] = window.count(inside, 2 * size, places)
+            matrices[f"{name} inside"] = window.count_spans(inside, 2 * size, places)
         return matrices
 
 

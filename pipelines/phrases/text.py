@@ -17,6 +17,7 @@ from compoundry.pipelines.word_stream import replaced
 OPEN_CLASSES = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
 NOUNS = ("NOUN", "PROPN")
 VERBS = ("VERB", "AUX")
+QUOTATION_MARKS = (*"\"'“”„‘’‚«»", "``", "''")
 # The labels of the particle in "findet ... statt", in TIGER and in UD.
 PARTICLE_LABELS = ("svp", "SVP", "compound:prt")
 
@@ -109,6 +110,14 @@ class Text:
         adjacent = self.hyphenated.copy()
         adjacent[:-1] |= (np.diff(self.rows) == 1) & (np.diff(self.sentences) == 0)
         return adjacent
+
+    def quoted(self, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
+        """Whether quotation marks enclose each span of words, and perhaps a comma after it."""
+        forms = self.tokens.words("form")
+        marks = np.append(is_among(forms.values, QUOTATION_MARKS).take(forms.ids), [False, False])
+        after = self.rows[lasts] + 1
+        is_word = np.append(self.rows, -1)[lasts + 1] == after
+        return marks[self.rows[firsts] - 1] & (marks[after] | (marks[after + 1] & ~is_word))
 
 
 def matched_by_form(lang: str) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ class Window(NamedTuple):
     weights: np.ndarray  # by distance, from 1
     width: int  # the number of columns
 
-    def count(
+    def count_spans(
         self, rows: np.ndarray, height: int, firsts: np.ndarray, lasts: np.ndarray | None = None
     ) -> sparse.csr_array:
         """Sum the windows of occurrences into their `rows`. A row of -1 is skipped.
@@ -45,7 +45,7 @@ class Window(NamedTuple):
 
     def count_words(self, rows: np.ndarray, height: int) -> sparse.csr_array:
         """The same for single words, given the row of each word of the text."""
-        return self.count(rows, height, np.arange(len(rows), dtype=np.int32))
+        return self.count_spans(rows, height, np.arange(len(rows), dtype=np.int32))
 
 
 @numba.njit(cache=True, nogil=True)

@@ -26,9 +26,9 @@ IDIOMS = [(words[a], words[b]) for words in TOPICS for a, b in [(1, 2), (3, 4), 
 EXTRAS = [
     "pulled/pull/VERB the//DET old//ADJ plugs/plug/NOUN",
     "plug//NOUN~ -//PUNCT~ pulling/pull/VERB x//X plug//NOUN pulling/pull/VERB",
-    "red//ADJ tapes/tape/NOUN",
+    '"//PUNCT red//ADJ tapes/tape/NOUN ,//PUNCT "//PUNCT',
     "bookworms/bookworm/NOUN ,//PUNCT book//NOUN ,//PUNCT worm//NOUN",
-    "colour//NOUN film//NOUN",
+    '"//PUNCT colour//NOUN film//NOUN x//X "//PUNCT',
 ]
 
 
@@ -155,6 +155,7 @@ def test_types_spellings_and_translations(tables, tmp_path):
         "book worm": ("NN_NN", 3),
         "color film": ("NN_NN", 3),
     }
+    assert [name for name, row in rows.items() if row["quoted_share"]] == ["red tape"]
     plug = rows["pull the plug"]
     assert [plug[f"trans_len_{n}"] for n in (1, 2, 3, 5)] == pytest.approx([1, 0.25, 0.25, 0])
     assert rows["red tape"]["trans_len_1"] is None
@@ -170,6 +171,11 @@ def test_wordnet_gives_synonyms_definitions_and_kinship(tables, tmp_path, system
     oil, tape, goat = (rows[name] for name in ["olive oil", "red tape", "hay goat"])
     assert [row["wordnet_listed"] for row in (oil, tape, goat)] == [1, 1, 0]
     assert oil["wordnet_kinship"] == 1 > tape["wordnet_kinship"]
+    # They are "oil from olives" and "needlessly time-consuming procedure".
+    for side in ["left", "right"]:
+        assert (oil[f"wordnet_mentions_{side}"], tape[f"wordnet_mentions_{side}"]) == (1, 0)
+    assert tape["wordnet_same_class"] == 0
+    assert goat["wordnet_senses_left"] == 2
     assert oil["definition_sum"] > 0.5
     assert (goat["wordnet_kinship"], goat["definition_sum"], goat["paraphr_sum_5"]) == (
         None,

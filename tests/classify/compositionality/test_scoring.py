@@ -86,6 +86,13 @@ def test_the_papers_model_is_a_degree_7_svr_under_leave_one_out():
     np.testing.assert_allclose(held.means, (GOLD.sum() - GOLD) / (SIZE - 1))
 
 
+def test_the_default_model_keeps_a_good_unsupervised_ranking():
+    features = read_features(feature_table())
+    gold = 10 + 0.7 * features["unsupervised"]
+    held = cross_validate(RECIPES["default"], features, gold, range(SIZE), 5)
+    np.testing.assert_allclose(held.predicted, gold, atol=1e-3)
+
+
 @pytest.mark.parametrize("model", RECIPES)
 def test_a_held_out_score_reaches_neither_selection_nor_fitting(model):
     features, groups = read_features(feature_table()), [0, *range(SIZE - 1)]
@@ -133,7 +140,7 @@ def test_a_test_file_is_never_learnt_from():
 
 def test_constant_gold_gives_valid_json():
     document = scored(phrase_list([50] * 12)).as_dict()
-    assert (document["spearman"], document["mean_absolute_error"]) == (None, 0)
+    assert (document["spearman"], document["mean_absolute_error"]) == (None, pytest.approx(0))
     json.dumps(document, allow_nan=False)
 
 
