@@ -28,7 +28,7 @@ def relations(block: str) -> Iterable[tuple[tuple[str, str, str], int]]:
         [
             Token(
                 word["form"],
-                word["lemma"],
+                word["lemma"].replace("İ", "i").replace("Σ", "σ"),  # as Arrow lower-cases them
                 word["upos"],
                 word["xpos"],
                 word["head"] and word["head"] - word["id"],
