@@ -22,7 +22,7 @@ from compoundry.pipelines.lda.settings import ClusterSettings
 
 SETTINGS = ClusterSettings()
 # Parts of the corpus, instances in the sample, and tomotopy's sweeps.
-SIZES = {"small": (2, 250_000, 200), "large": (40, SETTINGS.sample_size, 50)}
+SIZES = {"small": (2, 250_000, 100), "large": (40, SETTINGS.sample_size, 20)}
 GENSIM_PASSES = 1
 CHECK_EVERY = 5
 
@@ -81,9 +81,10 @@ def fit_tomotopy(sample: Bags, sweeps: int) -> State:
 
 
 def fit_gensim(sample: Bags, passes: int) -> State:
-    """Each instance goes to its most probable cluster."""
+    """Each instance draws its cluster from the posterior, as it does in a sampler's state."""
     from gensim.models import LdaMulticore
     from gensim.utils import FakeDict
+    from scipy.special import digamma
 
     from compoundry.pipelines.lda.variational import documents, frequent_features
 
@@ -100,14 +101,14 @@ def fit_gensim(sample: Bags, passes: int) -> State:
         eval_every=None,
         random_state=0,
     )
-    topics = np.ascontiguousarray(model.get_topics().T)
-    rows = zip(
-        model.inference(corpus)[0], np.split(counts.indices, counts.indptr[1:-1]), strict=True
-    )
-    best = np.concatenate([(topics[features] * mix).argmax(axis=1) for mix, features in rows])
-    repeats = counts.data.astype(int)
-    nouns = np.repeat(np.arange(len(sample)), sample.totals)
-    return nouns, np.repeat(counts.indices, repeats), np.repeat(best, repeats)
+    topics = np.ascontiguousarray(model.expElogbeta.T)
+    features = np.repeat(counts.indices, counts.data.astype(int))
+    random, drawn = np.random.default_rng(0), []
+    by_noun = np.split(features, np.cumsum(sample.totals)[:-1])
+    for mix, instances in zip(model.inference(corpus)[0], by_noun, strict=True):
+        masses = np.cumsum(topics[instances] * np.exp(digamma(mix)), axis=1)
+        drawn.append((masses < masses[:, -1:] * random.random((len(masses), 1))).sum(axis=1))
+    return np.repeat(np.arange(len(sample)), sample.totals), features, np.concatenate(drawn)
 
 
 FITS = {"compoundry": fit_ours, "tomotopy": fit_tomotopy, "gensim": fit_gensim}
@@ -138,7 +139,7 @@ def compare(peer: str, iterations: int, sample: Path, target: float | None) -> C
     for sweeps, state in enumerate(our_states(bags), 1):
         if sweeps % CHECK_EVERY == 0 and log_likelihood(state) >= goal:
             break
-        if sweeps > 10 * SETTINGS.iterations:
+        if sweeps > 2 * SETTINGS.iterations:
             raise RuntimeError(f"The sampler did not reach {peer}'s log-likelihood of {goal}.")
     seconds, reached = cold_fit("compoundry", sample, sweeps)
     if reached < goal:

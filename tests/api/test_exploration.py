@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -113,3 +114,17 @@ def test_the_transforms_give_the_tables_rows(tables):
         files = pipeline | beam.Create(open_table(tables, "tokens").files)
         for transform, rows in expected.items():
             assert_that(files | transform, equal_to(rows), label=f"Check {transform.label}")
+
+
+def test_the_manuals_pipeline(tables, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/exploring.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tables.parent)
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert sorted(Path("knives.tsv").read_text().splitlines()) == ["bread\t3", "cheese\t6"]
+
+
+def test_a_corpus_without_compounds_gives_an_empty_table(tmp_path, cli):
+    (tmp_path / "corpus.conllu").write_text(conllu_text(documents()[-5:]))
+    api.ingest(tmp_path / "corpus.conllu", out=tmp_path / "tables")
+    assert cli("discover", tmp_path / "tables").out.startswith("0 compounds are in")
+    assert "Run `compoundry extract" in cli("profile", tmp_path / "tables", "dog").err
