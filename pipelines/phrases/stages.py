@@ -23,7 +23,11 @@ def write_part(
     """Write one file of table `name`. A step returns the result among its facts."""
     location = storage.join(work, name, f"{key}.parquet")
     words = [field.name for field in table.schema if not pa.types.is_nested(field.type)]
-    write_parquet(location, table, sorted_by=sorted_by, use_dictionary=words)
+    # Vectors hardly compress, so they get the quickest level.
+    level = 1 if len(words) == table.num_columns else -5
+    write_parquet(
+        location, table, sorted_by=sorted_by, use_dictionary=words, compression_level=level
+    )
     return {name: [location, table.num_rows]}
 
 

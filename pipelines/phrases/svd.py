@@ -53,8 +53,9 @@ def right_singular_vectors(
     forward, backward = StripedMatrix(matrix), StripedMatrix(matrix.T.tocsr())
     sketch = np.random.default_rng(seed).standard_normal((matrix.shape[0], width), np.float32)
     basis = backward @ sketch
-    for _ in range(iterations):
-        basis = backward @ (forward @ _orthonormal(basis))
+    for step in range(iterations):
+        # The first basis has met the matrix only once, so its columns are still far apart.
+        basis = backward @ (forward @ (_orthonormal(basis) if step else basis))
     basis = _orthonormal(_orthonormal(basis))  # the second pass removes the rounding of the first
     image = forward @ basis
     _, rotation = linalg.eigh((image.T @ image).astype(np.float64), driver="evd")
