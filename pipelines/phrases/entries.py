@@ -17,7 +17,7 @@ STEM_LETTERS = 5  # words that start with so many of the same letters count as o
 class Entries:
     def __init__(self, wordnet: WordNet) -> None:
         self.wordnet = wordnet
-        self.senses = cache(self._senses)
+        self.senses, self.base_forms = cache(self._senses), cache(self._base_forms)
 
     def _senses(self, reading: Reading) -> list[Synset]:
         """Of the whole phrase."""
@@ -44,7 +44,7 @@ class Entries:
             joined = {a + b for a in reading.words[0].terms for b in reading.words[1].terms}
             names = [n for n in sense.words if re.sub(r"[ -]|\b(the|a)\b", "", n) not in joined]
             words += _words_of(" ".join([sense.definition, *names, *(s.words[0] for s in above)]))
-        return [self._base_forms(word)[0] for word in words if word not in stop_words("en")]
+        return [self.base_forms(word)[0] for word in words if word not in stop_words("en")]
 
     def _mentions(self, sense: Synset, word: Word) -> bool:
         """Whether the definition has the word, a synonym, or a word derived from it."""
@@ -53,7 +53,7 @@ class Entries:
             for own in self.wordnet.senses(lemma, word.pos)[:MAIN_SENSES]:
                 relatives.update(own.words, (w for w, _ in self.wordnet.derivations(lemma, own)))
         written = _words_of(sense.definition)
-        used = [*written, *(form for one in written for form in self._base_forms(one))]
+        used = [*written, *(form for one in written for form in self.base_forms(one))]
         return not {w[:STEM_LETTERS] for w in relatives}.isdisjoint(w[:STEM_LETTERS] for w in used)
 
     def _kinship(self, sense: Synset, others: Sequence[Synset]) -> float:
