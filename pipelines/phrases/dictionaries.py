@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from compoundry.formats.moses import check_phrase_table, read_translations
 from compoundry.formats.synonyms import OPENTHESAURUS, Thesaurus
 from compoundry.formats.wordnet import HOW_TO_GET, WordNet
 from compoundry.pipelines.phrases.entries import Entries
-from compoundry.pipelines.phrases.listed_words import Reading, Word
+from compoundry.pipelines.phrases.listed_words import Reading, Word, WordForms
 from compoundry.pipelines.scans import stop_words
 
 TRANSLATION_LENGTHS = (1, 2, 3, 5)
@@ -87,23 +88,23 @@ class Dictionaries:
                 return [other for other in found if " " not in other and other not in own]
         return []
 
-    def features(self, readings: Sequence[Reading]) -> dict[str, np.ndarray]:
+    def features(self, readings: Sequence[Reading], forms: WordForms) -> dict[str, np.ndarray]:
         features = self.entries.features(readings) if self.entries else {}
         if self.phrase_table:
-            features |= translation_lengths(self.phrase_table, readings, self.lang)
+            features |= translation_lengths(self.phrase_table, readings, forms)
         return features
 
 
 def translation_lengths(
-    location: str, readings: Sequence[Reading], lang: str
+    location: str, readings: Sequence[Reading], forms: WordForms
 ) -> dict[str, np.ndarray]:
-    """TRANS-LEN-n: the probability that a phrase's translation has n words or more."""
-    phrases = defaultdict(set)
+    """TRANS-LEN-n: the probability that a phrase's translation has n words or more.
+
+    The table may hold lemmas or running text, so the entries of all its inflections are pooled.
+    """
+    phrases, lang = defaultdict(set), forms.lang
     for number, reading in enumerate(readings):
-        firsts, seconds = (
-            {*word.terms, *(word.lemmas if reading.is_verbal else ())} for word in reading.words
-        )
-        for pair in ((first, second) for first in firsts for second in seconds):
+        for pair in product(*map(forms.inflections, reading.words)):
             phrases[pair].add(number)
             if reading.is_verbal and lang == "de":
                 phrases[pair[::-1]].add(number)

@@ -143,7 +143,7 @@ class FeatureTable:
         def steps(work: str) -> list[Step]:
             # Dictionaries are files on this machine, which a cluster's workers may not have.
             listed = _key_table(phrases)
-            for name, column in _columns(self.dictionaries.features(readings)).items():
+            for name, column in _columns(self.dictionaries.features(readings, forms)).items():
                 listed = listed.append_column(name, column)
             write_parquet(storage.join(work, "listed"), listed)
             make_plan(readings, forms, self.dictionaries).write(storage.join(work, "plan"))

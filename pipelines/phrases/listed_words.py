@@ -119,9 +119,15 @@ class WordForms:
         total = sum(count for lemma in lemmas for _, _, count in self._by_lemma[lemma])
         return Word(pos, tuple(lemmas), tuple(terms), total)
 
-    def ing_forms(self, verb: Word) -> tuple[str, ...]:
-        forms = (form for lemma in verb.lemmas for form, _, _ in self._by_lemma.get(lemma, []))
-        return tuple({form for form in forms if form.endswith("ing") and form not in verb.lemmas})
+    def inflections(self, word: Word) -> set[str]:
+        """Every way to write the word, its lemmas included, that means the same in a phrase."""
+        skipped = () if word.pos == "v" else matched_by_form(self.lang)
+        lemmas = [lemma for lemma in word.lemmas if word.pos == "v" or lemma in word.terms]
+        rows = (row for lemma in lemmas for row in self._by_lemma.get(lemma, []))
+        return {*word.terms, *lemmas, *(form for form, tag, _ in rows if tag not in skipped)}
+
+    def ing_forms(self, verb: Word) -> set[str]:
+        return {form for form in self.inflections(verb) if form.endswith("ing")} - set(verb.lemmas)
 
 
 def _reading(phrase: Phrase, kind: str, forms: WordForms) -> Reading:

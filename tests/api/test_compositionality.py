@@ -144,7 +144,7 @@ def features_of(tables, phrases, **options):
 def test_types_spellings_and_translations(tables, tmp_path):
     translations = [
         "pull the plug ||| beenden ||| 0 0 0.3 0",
-        "pull plug ||| den Stecker ziehen ||| 0 0 0.1 0",
+        "pulled plugs ||| den Stecker ziehen ||| 0 0 0.1 0",
         "pull his old plug ||| x ||| 0 0 0.9 0",
     ]
     phrases = listed(tmp_path, ["pull the plug", "red tape", "book worm", "color film"])
