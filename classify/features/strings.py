@@ -36,6 +36,12 @@ def context_sets(
     sources: Sources, rows: Pairs, columns: Pairs | None
 ) -> tuple[StringSets, StringSets | None]:
     """The sets of both lists, in the same symbols. Symbols 0 and 1 are the placeholders."""
+    return sources.latest("sets", (rows, columns), lambda: _read_sets(sources, rows, columns))
+
+
+def _read_sets(
+    sources: Sources, rows: Pairs, columns: Pairs | None
+) -> tuple[StringSets, StringSets | None]:
     distinct, numbers = _distinct([*rows, *(columns or ())])
     table, owners = context_rows(sources, distinct, "tokens")
     strings = table["tokens"].take(np.argsort(owners, kind="stable"))
@@ -54,7 +60,8 @@ def context_sets(
 def subsequences(
     sources: Sources, rows: Pairs, columns: Pairs | None, measure: str, *, length: int
 ) -> np.ndarray:
-    return string_set_kernel(*context_sets(sources, rows, columns), length=length, measure=measure)
+    sets = context_sets(sources, rows, columns)
+    return string_set_kernel(*sets, length=length, measure=measure, dtype=np.float32)
 
 
 def pairclass(sources: Sources, rows: Pairs, columns: Pairs | None, measure: str) -> np.ndarray:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from compoundry.classify.evidence import Evidence, words_of
+from compoundry.classify.evidence import Evidence
 from compoundry.classify.expressions import Kernel, parse_kernel
-from compoundry.classify.features.sources import Pairs
+from compoundry.classify.features.sources import Pairs, words_of
 from compoundry.classify.grams import Grams
 from compoundry.classify.models.calibration import fit_scale
 from compoundry.classify.models.files import ModelFile
