@@ -22,15 +22,15 @@ def read_likely_sentences(
     searched = ["lemma", "form"] if by_form else ["lemma"]
     tokens = Tokens.read(file, ["position", *searched])
     bounds = tokens.sentence_bounds()
-    words = [tokens.words(name) for name in searched]
-    words = [(ids, pc.utf8_lower(values)) for ids, values in words]
+    words = [(ids, pc.utf8_lower(values)) for ids, values in map(tokens.words, searched)]
 
     def sentences_with(constituents: Iterable[str]) -> np.ndarray:
         wanted = {end for word in constituents for key in keys[word] for end in _endings(key)}
         rows = [np.flatnonzero(is_among(values, wanted).take(ids)) for ids, values in words]
         return np.searchsorted(bounds, np.concatenate(rows), side="right") - 1
 
-    kept = np.intersect1d(*map(sentences_with, zip(*pairs, strict=True)))
+    modifiers, heads = zip(*pairs, strict=True)
+    kept = np.intersect1d(sentences_with(modifiers), sentences_with(heads))
     if not len(kept):
         return Tokens(TOKEN_SCHEMA.empty_table())
     rest = Tokens.read(file, [name for name in columns if name not in tokens.table.column_names])

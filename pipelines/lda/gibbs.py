@@ -86,7 +86,7 @@ class Sampler:
         streams = seeds.generate_state(partitions**2, np.uint64).reshape(partitions, partitions)
         run = pool.map if partitions > 1 else map
         for turn in range(partitions):
-            blocks = (np.arange(partitions) + turn) % partitions
+            blocks = [(part + turn) % partitions for part in range(partitions)]
             changes = list(run(self._sample_block, self._bounds, blocks, streams[turn]))
             self._sizes += sum(changes)
         self.sweeps_done += 1

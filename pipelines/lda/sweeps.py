@@ -184,7 +184,7 @@ def sample_block(
                         other = first + np.uint64(np.int32(draw))
                         new = np.uint64(assigned[other + np.uint64(other >= instance)])
                     else:
-                        new = np.uint64(min(np.int32((draw - others) / alpha), clusters - 1))
+                        new = np.uint64(min(int((draw - others) / alpha), clusters - 1))
                     state, draw = _uniform(state)
                     if draw * largest_inverse < (old_inverse if new == old else inverse[new]):
                         break
