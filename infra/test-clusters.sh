@@ -17,13 +17,12 @@ mkdir -p "$home"
 # Many short processes import Beam, which is several times slower without bytecode.
 unset PYTHONDONTWRITEBYTECODE
 
-jars=$home/flink-$beam
-if [[ ! $jars -nt infra/flink/pom.xml ]]; then
-    rm -rf "$jars" "$jars.partial"
+jar=$home/flink-$beam.jar
+if [[ ! $jar -nt infra/flink/pom.xml ]]; then
+    rm -rf "$home/maven"
     MAVEN_OPTS="${MAVEN_OPTS:-} -XX:TieredStopAtLevel=1" \
-        mvn --batch-mode --quiet --file infra/flink/pom.xml dependency:copy-dependencies \
-        -Dbeam.version=$beam -DoutputDirectory="$jars.partial" \
-        -DmarkersDirectory="$home/markers" &
+        mvn --batch-mode --quiet --file infra/flink/pom.xml jar:jar shade:shade \
+        -Dbeam.version=$beam -Doutput="$home/maven" &
     maven=$!
     trap 'kill $maven 2> /dev/null || true' EXIT
 fi
@@ -50,9 +49,9 @@ python=$home/driver/bin/python
 if [[ -n ${maven:-} ]]; then
     wait "$maven"
     trap - EXIT
-    mv "$jars.partial" "$jars"
+    mv "$home/maven/flink.jar" "$jar"
 fi
-ln -sfn "$jars" "$home/jars"
+ln -sf "$jar" "$home/flink.jar"
 (($#)) || set -- tests/clusters tests/failures
 tests=("$python" -m pytest -q -m clusters "$@")
 # No server can be reached from outside these namespaces, or outlive the tests.

@@ -107,7 +107,8 @@ def _in_background(function: Callable[[], None]) -> Future[None]:
 
     def call() -> None:
         try:
-            future.set_result(function())
+            function()
+            future.set_result(None)
         except BaseException as error:
             future.set_exception(error)
 

@@ -74,7 +74,9 @@ class Pool:
                 self.stop(error)
 
         with self._changed:
-            workers = self.prepare(left) or [None] * min(left, self._cores)
+            workers: list[WorkerProcess | None] = [*self.prepare(left)] or [None] * min(
+                left, self._cores
+            )
             self._threads = [
                 threading.Thread(target=partial(work, w), daemon=True) for w in workers
             ]

@@ -68,7 +68,7 @@ def _bars() -> Iterator[Show]:
             totals[step] = max(total, totals.get(step, 0))
             share = done / total
             if step not in tasks:
-                tasks[step] = bars.add_task(step, total=1, completed=share, count="")
+                tasks[step] = bars.add_task(step, total=1, count="")
             count = _count(Standing(step, totals[step] if share == 1 else done, totals[step]))
             bars.update(tasks[step], completed=share, count=count)
 

@@ -20,6 +20,8 @@ HOST = "127.0.0.1"
 # These listen on every interface whatever host they are given, which is why infra/test-clusters.sh
 # runs the tests in a network that has only loopback.
 BEAMS_JAVA_SERVERS = {"jobserver", "taskmanager"}
+# Below the range from which the system gives ports to clients, so none is taken before its use.
+_PORTS = iter(range(21000, 32000))
 COMPOSE = ROOT / "infra/flink/compose.yaml"
 
 
@@ -42,9 +44,7 @@ def documented_options(runner):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind((HOST, 0))
-        return probe.getsockname()[1]
+    return next(port for port in _PORTS if not _listens(port))
 
 
 def request(url, method="GET"):
@@ -99,7 +99,8 @@ class Services:
         def ready():
             for name, process in self.processes.items():
                 assert process.poll() is None, (self.folder / name / "log").read_text()[-3000:]
-            return condition()
+            with suppress(OSError):  # a server that is starting up may refuse, or answer 503
+                return condition()
 
         return wait_for(ready)
 

@@ -4,6 +4,7 @@ test_flink.py starts its cluster from the compose file's own settings.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -33,8 +34,7 @@ def test_the_compose_file_follows_the_specification():
 
 def test_the_images_have_the_versions_that_are_tested(dockerfile):
     beam = version("apache-beam")
-    [flink] = (jar.stem.rpartition("-")[2] for jar in installed("jars").glob("flink-core-1*.jar"))
-    flink = flink.rpartition(".")[0]
+    [flink] = re.findall(r"beam-runners-flink-([\d.]+)", COMPOSE.with_name("pom.xml").read_text())
     services = compose_services()
     assert dockerfile.parent_images == [f"apache/beam_python3.11_sdk:{beam}", "python:3.11-slim"]
     assert services["jobserver"]["image"] == f"apache/beam_flink{flink}_job_server:{beam}"

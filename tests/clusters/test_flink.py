@@ -64,7 +64,7 @@ def java(folder):
         "-Dorg.slf4j.simpleLogger.showDateTime=true",
         f"-Djava.io.tmpdir={folder}",
         *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in OPENED),
-        f"--class-path={installed('jars')}/*",
+        f"--class-path={installed('flink.jar')}",
     ]
 
 
@@ -110,13 +110,10 @@ def flink(tmp_path_factory):
         for port in (rest, jobs, pool):
             services.wait_for_port(port)
         services.wait_until(lambda: request(f"http://{HOST}:{rest}/overview")["slots-total"] == 2)
-        # The cluster has all the jars already, so a job need upload only a small one.
-        jar = next(installed("jars").glob("args4j*.jar"))
         options = [
             *documented_options("flink"),
             f"--job_endpoint={HOST}:{jobs}",
             f"--environment_config={HOST}:{pool}",
-            f"--files_to_stage={jar}",
         ]
         yield Flink(options, f"http://{HOST}:{rest}")
 
