@@ -42,11 +42,14 @@ def command(
         int, typer.Option(help="Leave out nouns with fewer GR instances.")
     ] = DEFAULTS.min_instances,
     sample_size: Annotated[
-        int, typer.Option(help="How many GR instances to fit on.")
+        int, typer.Option(help="How many GR instances to draw for the fit.")
     ] = DEFAULTS.sample_size,
     noun_cap: Annotated[
         int, typer.Option(help="The most instances that one noun gives to the sample.")
     ] = DEFAULTS.noun_cap,
+    features: Annotated[
+        int, typer.Option(help="How many of the sample's most frequent features to keep.")
+    ] = DEFAULTS.features,
     partitions: Annotated[
         int, typer.Option(help="The most threads that the sampler can use. Changes its draws.")
     ] = DEFAULTS.partitions,
@@ -75,6 +78,7 @@ def command(
         min_instances=min_instances,
         sample_size=sample_size,
         noun_cap=noun_cap,
+        features=features,
         partitions=partitions,
         variational_features=variational_features,
         inference_steps=inference_steps,

@@ -41,9 +41,15 @@ def read_sample(folders: Sequence[str], settings: ClusterSettings) -> Bags:
     parts = [
         read_parquet(storage.join(folder, INSTANCES), where=("word", words)) for folder in folders
     ]
-    table = pa.concat_tables(parts)
+    table = _with_frequent_features(pa.concat_tables(parts), settings.features)
     ranks = pc.index_in(table["word"], nouns["word"])
     return Bags.from_table(table.take(pc.sort_indices(ranks)))
+
+
+def _with_frequent_features(instances: pa.Table, most: int) -> pa.Table:
+    totals = instances.group_by("feature").aggregate([("count", "sum")])
+    ranked = totals.sort_by([("count_sum", "descending"), ("feature", "ascending")])
+    return instances.filter(pc.is_in(instances["feature"], ranked["feature"][:most]))
 
 
 def _most_frequent(nouns: pa.Table, settings: ClusterSettings) -> np.ndarray:

@@ -20,8 +20,9 @@ class ClusterSettings:
     beta: float = 0.01  # the prior on each feature within a cluster
     seed: int = 0
     min_instances: int = 10  # a rarer noun gets no rows
-    sample_size: int = 5_000_000  # instances to fit on
-    noun_cap: int = 350  # the most that one noun gives to the sample
+    sample_size: int = 6_000_000  # instances drawn, of which about 5 million have a kept feature
+    noun_cap: int = 1000  # the most that one noun gives to the sample
+    features: int = 60_000  # the sample's rarer features tie each cluster to a few nouns
     partitions: int = 8  # the most threads that the sampler can use
     variational_features: int = 30_000  # gensim holds dense clusters-by-features arrays
     inference_steps: int = 10

@@ -37,3 +37,17 @@ def test_the_sample_is_the_most_frequent_nouns_however_they_are_filed(tmp_path):
     for sample in samples[1:]:
         assert sample.to_table() == samples[0].to_table()
         assert sample.names == samples[0].names
+
+
+def test_only_the_most_frequent_features_are_kept(tmp_path):
+    settings = ClusterSettings(features=2)
+    counts = {"a": {"x": 9, "y": 1, "z": 5}, "b": {"w": 6, "y": 7}, "c": {"v": 3, "u": 3, "t": 4}}
+    rows = [(word, "r", *cell) for word, own in counts.items() for cell in own.items()]
+    [file] = write_grs(tmp_path, rows, 1).files
+    write_offer(f"{tmp_path}/offer", read_bags(file, min_instances=10), settings)
+    kept = read_sample([f"{tmp_path}/offer"], settings).to_table().to_pylist()
+    assert [tuple(row.values()) for row in kept] == [
+        ("a", "r x", 9),
+        ("a", "r y", 1),
+        ("b", "r y", 7),
+    ]
