@@ -13,7 +13,7 @@ from compoundry.classify.features.strings import context_counts, context_rows
 from compoundry.classify.terms import FEATURES, GUESSES, Vectors, WordFeature
 from compoundry.formats.errors import CompoundryError
 from compoundry.formats.pretrained import can_encode
-from compoundry.formats.tables import MADE_BY, find_table
+from compoundry.formats.tables import MADE_BY, open_table
 from compoundry.kernels import unit_kernel
 
 
@@ -65,13 +65,15 @@ class Evidence(Sources):
             if name not in MADE_BY:
                 self._identify(name)
 
+    def unsearched(self, pairs: Pairs) -> Pairs:
+        """The distinct pairs whose contexts have not been looked for."""
+        stored = self.stored_contexts.record.details["pairs"] if self.stored_contexts else ()
+        searched = {*map(tuple, stored), *self.added_pairs}
+        return [pair for pair in dict.fromkeys(pairs) if pair not in searched]
+
     def _check_searched(self, pairs: Pairs, listed_in: Sequence[str] = ("FILE",)) -> None:
         directory = self.contexts_directory
-        if not find_table(directory, "contexts") and find_table(directory, "tokens"):
-            searched = set()
-        else:
-            searched = {tuple(pair) for pair in self.table("contexts").record.details["pairs"]}
-        if missing := [pair for pair in pairs if pair not in searched]:
+        if missing := self.unsearched(pairs):
             options = [word for file in listed_in for word in ("--compounds", file)]
             raise CompoundryError(
                 f"{directory} has not been searched for the contexts of {len(missing):,} of the "
@@ -94,10 +96,13 @@ class Evidence(Sources):
         return all(self.folder_of(name) == other.folder_of(name) for name in reads)
 
     def _identify(self, name: str) -> tuple[str, str]:
+        if name == "contexts":
+            if stored := self.stored_contexts:
+                return stored.directory, stored.record.sources.get("tokens", "")
+            corpus = open_table(self.contexts_directory, "tokens")
+            return corpus.directory, corpus.record.fingerprint
         if name in MADE_BY:
-            table = self.table(name)
-            corpus = table.record.sources.get("tokens", "")
-            return table.directory, corpus if name == "contexts" else table.record.fingerprint
+            return self.directory, self.table(name).record.fingerprint
         if name == "vectors":
             return str(self.word_vector_table.path), self.word_vector_table.fingerprint
         if name == "encoder":
@@ -121,8 +126,9 @@ class Evidence(Sources):
     def known(self, kernel: Kernel, words: Sequence[str]) -> np.ndarray:
         """Whether any of the kernel's lexical terms has evidence for each word."""
         known = np.zeros(len(words), bool)
-        for name in dict.fromkeys(term.name for term in kernel.terms if term.lexical):
-            if name not in GUESSES and len(rest := np.flatnonzero(~known)):
+        names = dict.fromkeys(term.name for term in kernel.terms if term.lexical)
+        for name in [name for name in names if name not in GUESSES] or names:
+            if len(rest := np.flatnonzero(~known)):
                 vectors = self.word_vectors(name, [words[number] for number in rest])
                 known[rest] = abs(vectors).sum(axis=1) > 0
         return known

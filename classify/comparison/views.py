@@ -73,7 +73,7 @@ def overview_chart(runs: Sequence[Run], kernels: Sequence[str]) -> Markup:
         return Range(100 * result.scores.accuracy, min(folds), max(folds))
 
     series = {run_name(run, runs): [spread(run, kernel) for kernel in kernels] for run in runs}
-    return range_chart(kernels, series, x_title="Accuracy (%)")
+    return range_chart(kernels, series, x_title="Accuracy (%)") if kernels else Markup()
 
 
 def label_table(run: Run, kernels: Sequence[str]) -> Markup | None:

@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from compoundry.formats import storage
 from compoundry.formats.lexicon import Lexicon
 from compoundry.formats.pretrained import Encoder, WordVectors
-from compoundry.formats.tables import StoredTable, open_table
+from compoundry.formats.tables import StoredTable, find_table, open_table
 from compoundry.formats.wordnet import WordNet
 
 T = TypeVar("T")
@@ -45,6 +46,8 @@ class Sources:
         self.wordnet_folder = wordnet
         self.vectors = vectors
         self.encoder = encoder
+        self.added_pairs: set[Pair] = set()
+        self.added_contexts: list[pa.Table] = []
         self._made: dict[object, Any] = {}
         self._latest: dict[str, tuple[object, Any]] = {}
 
@@ -67,6 +70,19 @@ class Sources:
         if name not in self._made:
             self._made[name] = open_table(self.folder_of(name), name)
         return self._made[name]
+
+    @cached_property
+    def stored_contexts(self) -> StoredTable | None:
+        """None where there is a corpus to search, but no search has been stored."""
+        folder = self.contexts_directory
+        if not find_table(folder, "contexts") and find_table(folder, "tokens"):
+            return None
+        return self.table("contexts")
+
+    def add_contexts(self, pairs: Pairs, rows: pa.Table) -> None:
+        """Hold the outcome of a search for `pairs`, as if it were in the table."""
+        self.added_pairs.update(pairs)
+        self.added_contexts.append(rows)
 
     @cached_property
     def lexicon(self) -> Lexicon:

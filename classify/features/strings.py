@@ -14,9 +14,11 @@ PLACEHOLDERS = ("M:n", "H:n")
 def context_rows(sources: Sources, pairs: Pairs, *columns: str) -> tuple[pa.Table, np.ndarray]:
     """The rows of the distinct `pairs`, and the number of each row's pair."""
     modifiers = sorted({modifier for modifier, _ in pairs})
-    table = sources.table("contexts").read(
-        ["modifier", "head", *columns], where=("modifier", modifiers)
-    )
+    names = ["modifier", "head", *columns]
+    parts = [rows.select(names) for rows in sources.added_contexts]
+    if sources.stored_contexts:
+        parts.append(sources.stored_contexts.read(names, where=("modifier", modifiers)))
+    table = pa.concat_tables(part.cast(parts[-1].schema) for part in parts)
     keys = pc.binary_join_element_wise(table["modifier"], table["head"], "\t")
     owners = positions(keys, ["\t".join(pair) for pair in pairs])
     return table.filter(owners >= 0), owners[owners >= 0]

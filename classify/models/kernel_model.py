@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from compoundry.classify.evidence import Evidence
+from compoundry.classify.evidence import Evidence, needs
 from compoundry.classify.expressions import Kernel, parse_kernel
 from compoundry.classify.features.sources import Pairs, words_of
 from compoundry.classify.grams import Grams
@@ -109,7 +109,7 @@ class KernelModel:
         is_known = dict(zip(words, map(bool, found), strict=True))
         known = np.array([is_known[word] for pair in pairs for word in pair], bool).reshape(-1, 2)
         answerable = np.zeros(len(pairs), bool)
-        for part in {term.part for term in lexical}:
+        for part in {term.part for term in terms if "contexts" not in needs(term)}:
             answerable |= known[:, {"modifier": [0], "head": [1], "both": [0, 1]}[part]].any(axis=1)
         if "contexts" in self.fingerprints:
             answerable |= evidence.context_counts(pairs) > 0

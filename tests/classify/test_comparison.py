@@ -95,8 +95,8 @@ def test_every_table_follows_from_the_predictions(whole):
 
     inst = right(kernel, lambda row: row["label"] == "INST")
     assert rows(whole, "relations", kernel=kernel, label="INST")[0]["recall"] == np.mean(inst)
-    (hits,) = rows(whole, "confusion", kernel=kernel, label="INST", predicted="INST")
-    assert hits["compounds"] == sum(inst)
+    (hits,) = rows(whole, "confusion", kernel=kernel, label="ABOUT", predicted="ABOUT")
+    assert hits["compounds"] == sum(right(kernel, lambda row: row["label"] == "ABOUT"))
 
     contexts = toy_tables()["contexts"]
     bare = right("strings1", lambda row: not contexts[row["modifier"], row["head"]])

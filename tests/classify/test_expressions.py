@@ -70,6 +70,7 @@ def test_a_printed_kernel_parses_to_itself(text):
         ("grs:head:modifier", "choose one of :head and :modifier"),
         ("grs:l1:l2", "choose one"),
         ("strings2:head", "whole pair"),
+        ("embeddings:jsd", "not a distribution"),
         ("grs:align", "weights a sum"),
         ("grs:rbf=0", "above 0"),
         ("(" * 2000, "too deeply"),

@@ -11,9 +11,10 @@ from compoundry.classify.grams import Grams
 from compoundry.classify.terms import FEATURES
 from compoundry.formats.errors import CompoundryError
 from compoundry.formats.tables import MADE_BY
-from tests.classify.tables import toy_compounds, toy_tables, write_tables
+from tests.classify.tables import KINDS, toy_compounds, toy_tables, write_tables
 
 TABLES = toy_tables()
+TABLES["grs"] += [(food, "v:obj:n", "slice", 5) for food in KINDS["food"]]
 UNSEEN = ("zzz", "knife")
 TABLES["contexts"][UNSEEN] = []
 PAIRS = [(modifier, head) for modifier, head, _ in toy_compounds()[::7]] + [UNSEEN]
