@@ -4,7 +4,6 @@ import logging
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from inspect import signature
 from typing import Annotated
 
@@ -83,8 +82,7 @@ def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_overview)
     for name in names:
-        if find_spec(f"compoundry.api.commands.{name}"):
-            app.command(name)(import_module(f"compoundry.api.commands.{name}").command)
+        app.command(name)(import_module(f"compoundry.api.commands.{name}").command)
     return app
 
 

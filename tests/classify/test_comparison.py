@@ -155,7 +155,8 @@ def test_appendix_a_gives_6_10_and_27_labels(tmp_path, monkeypatch, cli):
     relations = pq.read_table(answer["tables"]["relations"])["labels"].to_pylist()
     assert [relations.count(level) for level in ("coarse", "directed", "fine")] == [6, 10, 27]
     assert [row["compounds"] for row in answer["scores"]] == [1443, 1438, 1411]
-    assert [row["accuracy"] for row in answer["scores"]] == [1, 1, 1]
+    # A rule with a compound or two may have none in the training fold. Fine labels drop those.
+    assert [row["accuracy"] for row in answer["scores"]] == [*[pytest.approx(1, abs=0.01)] * 2, 1]
     assert answer["dropped_labels"]["directed"] == {"ABOUT1": 5}
     assert len(computed) == 1
     with open(answer["report"], encoding="utf-8") as report:
