@@ -54,10 +54,13 @@ fi
 ln -sf "$jar" "$home/flink.jar"
 (($#)) || set -- tests/clusters tests/failures
 tests=("$python" -m pytest -q -m clusters "$@")
-# No server can be reached from outside these namespaces, or outlive the tests.
-isolated=(unshare --user --map-root-user --net --pid --kill-child --mount-proc)
+# No server can be reached from outside these namespaces, or outlive this script. `unshare` ignores
+# SIGTERM, so it is killed when the script ends.
+isolated=(setpriv --pdeathsig KILL)
+isolated+=(unshare --user --map-root-user --net --pid --kill-child --mount-proc)
 if "${isolated[@]}" true 2> /dev/null; then
-    UV_OFFLINE=1 exec "${isolated[@]}" "$python" infra/with_loopback.py "${tests[@]}"
+    UV_OFFLINE=1 "${isolated[@]}" "$python" infra/with_loopback.py "${tests[@]}"
+    exit
 fi
 echo "No private network could be made, so Beam's Java servers will listen on all interfaces." >&2
 exec "${tests[@]}"

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import apache_beam as beam
+import grpc
 from apache_beam.options import pipeline_options as beam_options
 
 from compoundry.formats import storage
@@ -26,6 +27,7 @@ from compoundry.pipelines.transforms import RunJob
 
 logger = logging.getLogger("compoundry")
 CANCEL_SECONDS = 10.0
+CONNECT_SECONDS = 30
 MESSAGE_CHARACTERS = 400
 
 
@@ -61,6 +63,8 @@ def submitted(job: Job, beam_args: Sequence[str], runner: str) -> Iterator[Calla
 def _submit(job: Job, options: Any, runner: str, stack: ExitStack) -> Any:
     name, wheel = pack_wheel()
     elements = 0
+    if runner == "portable":
+        _check_job_server(options.view_as(beam_options.PortableOptions))
     if runner == "dask":
         from compoundry.pipelines.execution.dask_cluster import prepared_cluster
 
@@ -82,6 +86,22 @@ def _submit(job: Job, options: Any, runner: str, stack: ExitStack) -> Any:
     if runner == "dask":
         stack.callback(result.client.close)
     return result
+
+
+def _check_job_server(options: Any) -> None:
+    """Beam would wait five minutes, in silence, for one that isn't there."""
+    if options.job_endpoint in (None, "embed"):
+        return
+    with grpc.insecure_channel(options.job_endpoint) as channel:
+        ready = grpc.channel_ready_future(channel)
+        try:
+            ready.result(min(options.job_server_timeout, CONNECT_SECONDS))
+        except grpc.FutureTimeoutError:
+            ready.cancel()
+            raise CompoundryError(
+                f"Cannot reach Beam's job server at {options.job_endpoint}. "
+                "Check that it is running, and check --job_endpoint."
+            ) from None
 
 
 def _unique_name(job: Job) -> str:

@@ -161,3 +161,9 @@ def test_terminating_the_driver_stops_the_job(flink, tmp_path):
 def test_an_option_that_the_job_server_lacks_is_refused(flink, tmp_path):
     with pytest.raises(CompoundryError, match=r"--paralelism\. Did you mean --parallelism"):
         Runner([*flink.options, "--paralelism=2"]).run(word_count(tmp_path))
+
+
+def test_a_job_server_that_is_down_is_named(tmp_path):
+    options = [*documented_options("flink"), f"--job_endpoint={HOST}:{free_port()}"]
+    with pytest.raises(CompoundryError, match="Cannot reach Beam's job server"):
+        Runner([*options, "--job_server_timeout=1"]).run(word_count(tmp_path))
