@@ -76,6 +76,9 @@ FEATURES: dict[str, WordFeature | PairFeature] = {
     "supersenses": WordFeature(senses.supersenses, ("wordnet",)),
     "derivations": WordFeature(senses.derivations, ("wordnet",)),
     "definitions": WordFeature(senses.definitions, ("wordnet",)),
+    "sense_links": PairFeature(
+        _of_vectors(partial(links.links, by_senses=True)), (*_GRS, "wordnet"), "hellinger"
+    ),
     "vectors": WordFeature(pretrained.vectors, ("vectors",), *_DENSE),
     "encoded_words": PairFeature(_of_vectors(pretrained.encoded_words), ("encoder",), *_DENSE),
     "encoded_senses": WordFeature(pretrained.encoded_senses, ("encoder", "wordnet"), *_DENSE),

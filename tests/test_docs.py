@@ -18,7 +18,7 @@ def text_of(page):
 
 def test_the_python_page_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    files = sorted(write_corpus(tmp_path / "parts", range(2)).iterdir())
+    files = sorted(Path(write_corpus(tmp_path / "parts", range(2))).iterdir())
     Path("corpus.conllu").write_text("".join(map(text_of, files)))
     write_compounds(tmp_path / "labelled.txt")
     names = {}

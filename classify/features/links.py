@@ -11,27 +11,26 @@ from scipy import sparse
 from compoundry.classify.features.counts import gr_counts, unit_rows
 from compoundry.classify.features.embeddings import directions
 from compoundry.classify.features.letters import usual_forms, verb_stems
+from compoundry.classify.features.neighbours import neighbours
 from compoundry.classify.features.noun_space import LINKS, VERB_ROLES, by_context, noun_space
 from compoundry.classify.features.sources import Pairs, Sources, number_words
 from compoundry.kernels.threads import for_row_blocks
 
-NEIGHBOURS = 300
-BATCH_WORDS = 512
 # A constant that `deverbal` adds, so that pairs with no verb in them resemble each other.
 NO_VERB = 0.5
 
 
-def links(sources: Sources, pairs: Pairs) -> np.ndarray:
+def links(sources: Sources, pairs: Pairs, *, by_senses: bool = False) -> np.ndarray:
     """How often each relation joins a noun like the modifier to a noun like the head."""
     words, slots = number_words(pairs)
-    near = _neighbours(sources, words)
+    near = neighbours(sources, words, by_senses=by_senses)
     return _joined(near, noun_space(sources).links, near, slots)
 
 
 def own_links(sources: Sources, pairs: Pairs) -> np.ndarray:
     """How often each relation joins one word itself to a noun like the other, for both words."""
     words, slots = number_words(pairs)
-    near = _neighbours(sources, words)
+    near = neighbours(sources, words)
     counts = by_context(gr_counts(sources, words), noun_space(sources).anchors, LINKS)
     itself = sparse.eye_array(len(words), format="csr", dtype=np.float32)
     sides = [_joined(itself, counts, near, order) for order in (slots, slots[:, ::-1])]
@@ -66,24 +65,6 @@ def deverbal(sources: Sources, pairs: Pairs) -> np.ndarray:
 def _fits(expected: np.ndarray, vectors: np.ndarray, slots: np.ndarray) -> list[np.ndarray]:
     """The cosine of what the modifier expects with the head, and the other way round."""
     return [np.vecdot(expected[slots[:, side]], vectors[slots[:, 1 - side]]) for side in (0, 1)]
-
-
-def _neighbours(sources: Sources, words: list[str]) -> sparse.csr_array:
-    """Words by anchors. The weights taper to 0, so a tie at the last place changes nothing."""
-
-    def find() -> sparse.csr_array:
-        anchors, vectors = noun_space(sources).anchor_directions, directions(sources, words)
-        batches = []
-        for start in range(0, len(words), BATCH_WORDS):
-            weights = (vectors[start : start + BATCH_WORDS] @ anchors.T).clip(0) ** 2
-            if len(anchors) > NEIGHBOURS:
-                weights -= np.partition(weights, -NEIGHBOURS)[:, -NEIGHBOURS, None]
-            # An unknown word is taken for a typical noun, so that its partner still counts.
-            weights[~weights.any(axis=1), :NEIGHBOURS] = 1
-            batches.append(sparse.csr_array(weights.clip(0)))
-        return sparse.vstack(batches, format="csr")
-
-    return sources.latest("neighbours", words, find)
 
 
 def _joined(

@@ -47,7 +47,7 @@ def test_embeddings_of_full_rank_keep_the_ppmi_cosines(evidence):
 
 @pytest.mark.parametrize("neighbours", [5, 300])
 def test_links_match_a_sum_over_neighbours(evidence, monkeypatch, neighbours):
-    monkeypatch.setattr(links, "NEIGHBOURS", neighbours)
+    monkeypatch.setattr("compoundry.classify.features.neighbours.NEIGHBOURS", neighbours)
     evidence = Evidence(evidence.directory)
     vectors = directions(evidence, WORDS)
 

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from compoundry.classify.evidence import Evidence, needs
+from compoundry.classify.features.neighbours import neighbours
+from compoundry.classify.features.noun_space import noun_space
 from compoundry.classify.features.pretrained import encoded_words
 from compoundry.classify.features.senses import weighted_senses
 from compoundry.classify.grams import Grams
@@ -37,6 +39,17 @@ def test_words_of_a_kind_are_alike_in_wordnet(wordnet, term):
     _, plural, fork, poem, unknown = Evidence(".").term_gram(term, "jsd", WORDS)[0]
     assert plural == pytest.approx(1, abs=1e-4)
     assert fork > poem >= unknown == 0
+
+
+def test_wordnet_finds_neighbours_for_a_word_that_the_corpus_lacks(wordnet, toy):
+    evidence = Evidence(toy[0])
+    anchors = noun_space(evidence).anchors.to_pylist()
+    alone, among = (
+        neighbours(evidence, words, by_senses=True).toarray()[0]
+        for words in (["sonnet"], ["sonnet", "knife"])
+    )
+    assert anchors[alone.argmax()] == "poem"
+    assert alone == pytest.approx(among)
 
 
 def test_a_damaged_wordnet_is_named(tmp_path):
