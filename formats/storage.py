@@ -144,7 +144,10 @@ def list_files(folder: str, *, recursive: bool = False) -> list[FileInfo]:
     with _reaching(folder):
         system, path = filesystem(folder)
         selector = fs.FileSelector(path, allow_not_found=True, recursive=recursive)
-        found = system.get_file_info(selector)
+        try:
+            found = system.get_file_info(selector)
+        except FileNotFoundError:  # Arrow raises this if the folder appears while it looks
+            found = system.get_file_info(selector)
     prefix = folder.removesuffix(path)
     return sorted(FileInfo(prefix + i.path, i.size, i.mtime_ns or 0) for i in found if i.is_file)
 
