@@ -69,7 +69,7 @@ def interpret(
     pairs = pa.concat_tables([PAIRS.empty_table(), *map(_read, compounds)])
     if isinstance(loaded, WordScores):
         decisions, known = loaded.decide(pairs)
-        answers = pa.table(loaded.labelling.answers(decisions, known, known.any(axis=1)))
+        answers = pa.table(loaded.labelling.answers(decisions, known, known[:, 0] | known[:, 1]))
     else:
         from compoundry.api.kernel_answers import kernel_answers
 

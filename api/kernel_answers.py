@@ -27,7 +27,8 @@ def kernel_answers(
     if "contexts" in needs(model.kernel):
         search_missing(evidence, [*model.pairs, *pairs])
     known, answerable = model.support(evidence, pairs)
-    decisions, similar = [], []
+    decisions: list[np.ndarray] = []
+    similar = []
     for gram in model.similarities(evidence, pairs):
         done = sum(map(len, decisions))
         decisions.append(model.svm.decisions(gram))

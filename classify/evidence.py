@@ -129,7 +129,7 @@ class Evidence(Sources):
         names = dict.fromkeys(term.name for term in kernel.terms if term.lexical)
         for name in [name for name in names if name not in GUESSES] or names:
             if len(rest := np.flatnonzero(~known)):
-                vectors = self.word_vectors(name, [words[number] for number in rest])
+                vectors = self.word_vectors(name, [words[number] for number in rest.tolist()])
                 known[rest] = abs(vectors).sum(axis=1) > 0
         return known
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -19,7 +19,7 @@ from compoundry.classify.features import (
 from compoundry.classify.features.sources import Pairs, Sources
 from compoundry.kernels import unit_kernel
 
-Vectors = np.ndarray | sparse.csr_array
+Vectors: TypeAlias = np.ndarray | sparse.csr_array
 
 
 class WordFeature(NamedTuple):

@@ -157,7 +157,7 @@ def run_grid(
     runs = []
     # Corpora that share their context strings share the relational results too.
     done: dict[tuple[object, ...], Result] = {}
-    grams = None
+    grams: Grams | None = None
     for corpus in corpora:
         evidence = corpus.evidence
         earlier, grams = grams, Grams(evidence, all_pairs(tasks), cache_bytes=CACHE_BYTES)

@@ -53,7 +53,7 @@ def deverbal(sources: Sources, pairs: Pairs) -> np.ndarray:
     space, vectors = noun_space(sources), directions(sources, words)
     verbs = verb_stems(usual_forms(sources, words), space.verbs.to_pylist())
     has_verb = verbs >= 0
-    columns = [NO_VERB * vectors.any(axis=1)[slots].any(axis=1)]
+    columns = [NO_VERB * np.count_nonzero(vectors, axis=1)[slots].any(axis=1)]
     for role in range(len(VERB_ROLES)):
         centroids = np.zeros_like(vectors)
         rows = space.arguments[verbs[has_verb] * len(VERB_ROLES) + role]
