@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -22,7 +22,7 @@ from compoundry.classify.validation import (
 )
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
-from compoundry.formats.parquet import encode_parquet
+from compoundry.formats.exports import BY_SUFFIX, style_of, table_chunks
 from compoundry.formats.results import check_writable, write_result
 from compoundry.formats.tables import MADE_BY
 
@@ -34,11 +34,11 @@ class Evaluation:
     kernel: str  # as it was asked for
     expression: str  # with recipes spelled out
     resources: dict[str, str]
-    task: Task
-    outcome: Outcome
+    task: Task = field(repr=False)
+    outcome: Outcome = field(repr=False)
     scores: Scores
     coverage: Coverage
-    predictions: pa.Table
+    predictions: pa.Table = field(repr=False)
     saved_to: str
 
     @property
@@ -130,7 +130,7 @@ def evaluate(
 
     C and any open kernel settings are chosen inside the training data, or on `validation`.
     `contexts` is another folder of tables to take the context strings from. The predictions go to
-    the Parquet file `out`, by default in `directory`/predictions.
+    `out`, in the format that its name says, or else as Parquet in `directory`/predictions.
     """
     evidence = Evidence(
         directory, contexts=contexts, wordnet=wordnet, vectors=vectors, encoder=encoder
@@ -148,6 +148,8 @@ def evaluate(
     )
     evidence.check(parsed, task.pairs, listed_in=task.files)
     out = out or _usual_place(evidence.directory, task, kernel)
+    if not (style := style_of(out) if PurePosixPath(out).suffix else "parquet"):
+        raise CompoundryError(f"Cannot write {out}. End the name in one of {', '.join(BY_SUFFIX)}.")
     check_writable(out)
 
     coverage = evidence.coverage(parsed, task.pairs)
@@ -168,7 +170,7 @@ def evaluate(
         scores=score(outcome.gold, outcome.predicted),
         coverage=coverage,
         predictions=predictions,
-        saved_to=write_result(out, encode_parquet(predictions)),
+        saved_to=write_result(out, b"".join(table_chunks(predictions, style))),
     )
 
 

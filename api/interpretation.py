@@ -6,6 +6,7 @@ Everything that a kernel model needs is imported late, so that the built-in one 
 import logging
 import os
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -28,6 +29,7 @@ PAIRS = pa.schema({"modifier": pa.string(), "head": pa.string()})
 UNKNOWN_WORDS_SHOWN = 5
 # One word, or what must be a mistyped file name.
 _NOT_A_COMPOUND = re.compile(r"^[^\s_]*$|^\S*/\S*$|\.(txt|[ct]sv|xlsx|parquet)$", re.IGNORECASE)
+_NUMBER = r"^(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?)?$"
 
 log = logging.getLogger("compoundry")
 
@@ -36,6 +38,7 @@ def interpret(
     *compounds: Any,
     model: Location | None = None,
     explain: bool = False,
+    keep: str | Sequence[str] = (),
     tables: Location | None = None,
     contexts: Location | None = None,
     wordnet: Location | None = None,
@@ -46,7 +49,8 @@ def interpret(
 
     Each of `compounds` is a string such as "cheese knife", a file ("-" is standard input), a list
     of strings or of pairs, or a table with `modifier` and `head`. `unknown` says which words the
-    model has no evidence for. With no evidence at all, the relation is null.
+    model has no evidence for. With no evidence at all, the relation is null. The files' columns
+    named in `keep` are copied, after the two words.
 
     `model` is a file from `train`; by default, the built-in one. `explain` adds the `similar`
     training compounds and some `contexts`. The other arguments say where the model's tables and
@@ -66,7 +70,12 @@ def interpret(
             "and cannot --explain. Give --model, with one from `compoundry train` that is not "
             "--standalone."
         )
-    pairs = pa.concat_tables([PAIRS.empty_table(), *map(_read, compounds)])
+    kept = [
+        n for n in dict.fromkeys([keep] if isinstance(keep, str) else keep) if n not in PAIRS.names
+    ]
+    schema = pa.schema(dict.fromkeys([*PAIRS.names, *kept], pa.string()))
+    lists = (_read(source, kept).cast(schema) for source in compounds)
+    pairs = pa.concat_tables([schema.empty_table(), *lists])
     if isinstance(loaded, WordScores):
         decisions, known = loaded.decide(pairs)
         answers = pa.table(loaded.labelling.answers(decisions, known, known[:, 0] | known[:, 1]))
@@ -74,7 +83,10 @@ def interpret(
         from compoundry.api.kernel_answers import kernel_answers
 
         answers = kernel_answers(loaded, loaded.open_evidence(**moved), pairs, explain=explain)
-    result = pa.table([*pairs.columns, *answers.columns], [*PAIRS.names, *answers.column_names])
+    columns = {name: pairs[name] for name in PAIRS.names}
+    for name in kept:
+        columns[f"given_{name}" if name in answers.column_names else name] = _typed(pairs[name])
+    result = pa.table(columns | dict(zip(answers.column_names, answers.columns, strict=True)))
     _note_unknown_words(result)
     return result
 
@@ -90,20 +102,39 @@ def load_model(location: Location) -> "WordScores | KernelModel":
 
 def is_file(argument: str) -> bool:
     """Whether a string names a list, rather than being a compound."""
-    return argument == STANDARD_INPUT or not storage.is_local(argument) or os.path.exists(argument)
+    if argument == STANDARD_INPUT or not storage.is_local(argument):
+        return True
+    # A missing file in a real folder is a mistake to report, though its path may hold a space.
+    path = os.path.expanduser(argument)
+    return os.path.exists(path) or os.path.isdir(os.path.dirname(path))
 
 
-def _read(source: Any) -> pa.Table:
+def _typed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A column of numbers as numbers, with nulls for blanks. Codes such as 007 stay text."""
+    if not pc.all(pc.match_substring_regex(cells, _NUMBER)).as_py():
+        return cells
+    fractional = pc.any(pc.match_substring_regex(cells, "[.eE]")).as_py()
+    filled = pc.if_else(pc.equal(cells, ""), None, cells)
+    return filled.cast(pa.float64() if fractional else pa.int64())
+
+
+def _read(source: Any, keep: Sequence[str]) -> pa.Table:
     if isinstance(source, os.PathLike) or (isinstance(source, str) and is_file(source)):
-        return read_pairs(source).cast(PAIRS)
+        return read_pairs(source, keep=keep)
     if isinstance(source, str) and _NOT_A_COMPOUND.search(source.strip()):
         raise CompoundryError(
             f"{source!r} is neither a file nor a compound. Check the path, or give two words in "
             'quotation marks, as in "cheese knife".'
         )
-    one_pair = isinstance(source, tuple) and [len(str(word).split()) for word in source] == [1, 1]
-    pairs = as_pairs([source] if isinstance(source, str) or one_pair else source)
+    if keep:
+        raise CompoundryError("--keep copies columns of a file. Give only files, or leave it out.")
+    one_pair = isinstance(source, tuple) and len(source) == 2 and _is_word(source[1])
+    pairs = as_pairs([source] if one_pair else source)
     return pa.table([[pair[0] for pair in pairs], [pair[1] for pair in pairs]], PAIRS)
+
+
+def _is_word(item: Any) -> bool:
+    return isinstance(item, str) and len(item.replace("_", " ").split()) == 1
 
 
 def _note_unknown_words(result: pa.Table) -> None:

@@ -8,12 +8,16 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import pyarrow.compute as pc
+
 from compoundry.api.clustering import Clustering, cluster
 from compoundry.api.evaluation import Evaluation, check_evaluation, evaluate
 from compoundry.api.extraction import extract
 from compoundry.api.ingestion import Ingestion, Inputs, ingest
 from compoundry.formats.errors import CompoundryError
+from compoundry.formats.parquet import read_parquet
 from compoundry.formats.storage import Location
+from compoundry.formats.tables import open_table
 from compoundry.pipelines.lda.settings import ClusterSettings
 
 DEMO_DUMP = "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
@@ -26,7 +30,7 @@ logger = logging.getLogger("compoundry")
 class Run:
     ingestion: Ingestion
     rows: dict[str, int]  # as `extract` returns them
-    clustering: Clustering | None  # None if the kernel needs no clusters
+    clustering: Clustering | None  # None if no noun is frequent enough, and the kernel allows it
     evaluation: Evaluation
 
     def as_dict(self) -> dict[str, Any]:
@@ -72,14 +76,24 @@ def run(
     jobs: dict[str, Any] = {"beam_args": beam_args, "progress": progress}
     # A mistake in the arguments should show now, not after hours of parsing.
     needed = check_evaluation(**task)
-    ClusterSettings(**lda)
+    settings = ClusterSettings(**lda)
 
     ingestion = ingest(inputs, out=out, **ingest_options, **jobs)
     rows = extract(out, compounds=[file for file in (compounds, validation, test) if file], **jobs)
     clustering = None
-    if "clusters" in needed or rows["grs"]:
+    if "clusters" in needed or _has_frequent_noun(out, settings.min_instances):
         clustering = cluster(out, **lda, **jobs)
     return Run(ingestion, rows, clustering, evaluate(out, seed=seed, **task))
+
+
+def _has_frequent_noun(directory: Location, instances: int) -> bool:
+    for file in open_table(directory, "grs").files:  # each holds all the rows of its words
+        totals = (
+            read_parquet(file, ["word", "count"]).group_by("word").aggregate([("count", "sum")])
+        )
+        if pc.any(pc.greater_equal(totals["count_sum"], instances)).as_py():
+            return True
+    return False
 
 
 def demo(out: Location = DEMO_OUT, *, beam_args: Sequence[str] = (), progress: bool = False) -> Run:

@@ -12,6 +12,7 @@ from compoundry.classify.features.sources import Pairs, Sources, words_of
 from compoundry.classify.features.strings import context_counts, context_rows
 from compoundry.classify.terms import FEATURES, GUESSES, Vectors, WordFeature
 from compoundry.formats.errors import CompoundryError
+from compoundry.formats.manifest import fingerprint
 from compoundry.formats.pretrained import can_encode
 from compoundry.formats.tables import MADE_BY, open_table
 from compoundry.kernels import unit_kernel
@@ -98,7 +99,10 @@ class Evidence(Sources):
     def _identify(self, name: str) -> tuple[str, str]:
         if name == "contexts":
             if stored := self.stored_contexts:
-                return stored.directory, stored.record.sources.get("tokens", "")
+                # With the usual settings, the strings are those of a search on the spot.
+                tokens = stored.record.sources.get("tokens", "")
+                unusual = stored.record.details.get("unusual_settings")
+                return stored.directory, fingerprint(tokens, unusual) if unusual else tokens
             corpus = open_table(self.contexts_directory, "tokens")
             return corpus.directory, corpus.record.fingerprint
         if name in MADE_BY:

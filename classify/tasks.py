@@ -1,5 +1,6 @@
 """Labelled lists of compounds, divided for training, choosing and scoring."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass
 
@@ -19,8 +20,10 @@ from compoundry.classify.validation import (
     stratified_folds,
 )
 from compoundry.formats import storage
-from compoundry.formats.compounds import CompoundList, read_compounds
+from compoundry.formats.compounds import CompoundList, label_key, read_compounds
 from compoundry.formats.errors import CompoundryError
+
+log = logging.getLogger("compoundry")
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,8 @@ def read_task(
 
 
 def _folded(listed: CompoundList, *, seed: int, count: int, rare: int) -> Task:
+    if count < 2:
+        raise CompoundryError(f"Cross-validation needs 2 or more folds, not {count}.")
     labels = np.array(listed.labels)
     keep = common_labels(labels, rare=rare)
     dropped = dict(sorted(Counter(labels[~keep].tolist()).items()))
@@ -113,11 +118,14 @@ def _fixed_split(train: CompoundList, validation: CompoundList | None, test: Com
     """A compound in several lists stays only in the last, so nothing scored was ever seen."""
     lists = [train, test] if validation is None else [train, validation, test]
     labelled: dict[Pair, str] = {}
+    spellings: dict[str, str] = {}  # each label as the earliest list writes it
     parts = []
     for place, listed in enumerate(lists):
         later = {pair for other in lists[place + 1 :] for pair in other.pairs}
         own = {
-            p: y for p, y in zip(listed.pairs, listed.labels or (), strict=True) if p not in later
+            pair: spellings.setdefault(label_key(label), label)
+            for pair, label in zip(listed.pairs, listed.labels or (), strict=True)
+            if pair not in later
         }
         if not own:
             others = " or ".join(other.source for other in lists[place + 1 :])
@@ -136,6 +144,12 @@ def _fixed_split(train: CompoundList, validation: CompoundList | None, test: Com
                 f"{listed.source} has none of the labels of {train.source}: it has "
                 f"{labels[part[0]]}, for instance, and the other has {labels[0]}. "
                 "Use the same labels in both."
+            )
+        if untrained := sorted(set(labels[part]) - learnt):
+            log.warning(
+                "%s has labels that no training compound has, so they are never predicted: %s.",
+                listed.source,
+                ", ".join(untrained),
             )
     return Task(
         files=[listed.source for listed in lists],

@@ -1,6 +1,7 @@
 """Which column of a compound list holds what."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from compoundry.formats.errors import CompoundryError
 from compoundry.formats.rows import MAX_TITLE_ROWS, Rows
@@ -27,20 +28,27 @@ COLUMN_NAMES = {
 }
 MAX_UNNAMED_FOLDS = 20
 SEVERAL_WORDS = "[^ _][ _]+[^ _]"
+MAX_PHRASE_WORDS = 5
+# The last word is written like the one before it, as a head is and a label seldom is.
+_ENDS_IN_A_WORD = r"( \p{Ll}[\p{Ll}'-]*|\p{Lu}\pL* \p{Lu}\p{Ll}+)$"
 ADD_A_HEADER = "Add a header row that names the columns, as in: modifier,head,relation,fold"
 
 Layout = dict[str, int]
 
 
+def find_header(rows: Rows) -> int | None:
+    """The row that names the columns."""
+    candidates = range(min(len(rows), 1 if rows.named else MAX_TITLE_ROWS))
+    return next((at for at in candidates if _is_header(rows, at)), None)
+
+
 def find_layout(rows: Rows) -> tuple[Rows, Layout]:
     """The data rows, and the column of each role. "unknown" marks one that needs a name."""
-    for index in range(min(len(rows), 1 if rows.named else MAX_TITLE_ROWS)):
-        layout = rows.roles(index, COLUMN_NAMES)
-        if _is_header(rows, index, layout):
-            data = rows.below(index)
-            if rows.spaced:
-                _check_widths(data, rows.widths[index])
-            return data, layout
+    if (index := find_header(rows)) is not None:
+        data = rows.below(index)
+        if rows.spaced:
+            _check_widths(data, rows.widths[index])
+        return data, rows.roles(index, COLUMN_NAMES)
     if rows.named and len(rows):
         raise CompoundryError(
             f"{rows.source} has the columns {', '.join(rows.row(0))}. "
@@ -49,14 +57,46 @@ def find_layout(rows: Rows) -> tuple[Rows, Layout]:
     rows = rows.without_comments()
     if not len(rows):
         return rows, {"phrase": 0}
-    rows = rows.without_titles(_count_titles(rows))
+    titles = _count_titles(rows)
+    if rows.spaced and (phrases := _whole_phrases(rows, titles)):
+        return phrases, {"phrase": 0}
+    rows = rows.without_titles(titles)
     if rows.spaced:
         _check_widths(rows, rows.usual_width())
     return rows, _unnamed_layout(rows)
 
 
-def _is_header(rows: Rows, index: int, layout: Layout) -> bool:
+def may_be_long_phrases(rows: Rows) -> bool:
+    """Whether space-separated rows end in heads (*capital gains tax*), rather than in labels."""
+    if not len(rows) or rows.widths.max() > MAX_PHRASE_WORDS:
+        return False
+    lines = rows.unsplit().column(0).unique()
+    if not pc.all(pc.match_substring_regex(lines, _ENDS_IN_A_WORD)).as_py():
+        return False
+    last_words = pc.replace_substring_regex(lines, "^.* ", "")
+    return 2 * len(last_words.unique()) > len(lines)  # labels repeat
+
+
+def _whole_phrases(rows: Rows, titles: int) -> Rows | None:
+    """One column of compounds, which looks like several because some have three words."""
+    named = rows.widths[0] == 1 and "phrase" in rows.roles(0, COLUMN_NAMES)
+    while titles and rows.widths[titles - 1] > 1 and " ".join(rows.row(titles - 1)).islower():
+        titles -= 1
+    start = max(titles, int(named))
+    body = rows.select(slice(start, None))
+    long = body.select(body.widths > 2)
+    if len(long):
+        fits = (named or len(long) < len(body)) and may_be_long_phrases(long)
+    else:
+        fits = named and start == 1 and len(body) > 0
+    if not fits:
+        return None
+    return (rows.below(0) if named and start == 1 else rows.without_titles(start)).unsplit()
+
+
+def _is_header(rows: Rows, index: int) -> bool:
     """Names alone don't settle it: *compound interest* and *head label* may be data."""
+    layout = rows.roles(index, COLUMN_NAMES)
     if "modifier" in layout and "head" in layout:
         if index == 0 or not rows.spaced:
             return True

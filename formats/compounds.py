@@ -2,20 +2,28 @@
 
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from compoundry.formats.compound_layout import ADD_A_HEADER, Layout, find_layout
+from compoundry.formats.compound_layout import (
+    ADD_A_HEADER,
+    Layout,
+    find_header,
+    find_layout,
+    may_be_long_phrases,
+)
 from compoundry.formats.errors import CompoundryError
-from compoundry.formats.rows import Rows, read_rows
+from compoundry.formats.rows import SAMPLE_LINES, Rows, read_rows
 from compoundry.formats.storage import Location
 
 GRANULARITIES = ("coarse", "directed", "fine")
 MAX_CONFLICTS_SHOWN = 10
-_NOT_IN_A_WORD = r"[\x00-\x1f;<>`]|\*\*|,(\D|$)|\D,"  # a comma may stand in a number
+NOT_IN_A_WORD = r"[\x00-\x1f;<>`]|\*\*|,(\D|$)|\D,"  # a comma may stand in a number
+_FOR_RUNNING_TEXT = ". If this is running text, `ingest` and `discover` find its compounds."
 
 log = logging.getLogger("compoundry")
 
@@ -28,12 +36,34 @@ class CompoundList:
     folds: list[int] | None = None
 
 
-def read_pairs(location: Location) -> pa.Table:
-    """The lower-cased `modifier` and `head` of every row, in order and with any repeats."""
-    rows, layout = find_layout(read_rows(location))
-    if rows.spaced and "unknown" in layout:
-        _refuse_unknown_column(rows, layout)
-    return _pairs(rows, layout)
+def read_pairs(location: Location, *, keep: Sequence[str] = ()) -> pa.Table:
+    """The lower-cased `modifier` and `head` of every row, in order and with any repeats.
+
+    The columns named in `keep` follow them, as text.
+    """
+    everything = read_rows(location)
+    rows, layout = find_layout(everything)
+    header = find_header(everything)
+    if rows.spaced and header is None and len(rows):
+        if "unknown" in layout:
+            _refuse_unknown_column(rows, layout, or_else=_FOR_RUNNING_TEXT)
+        if rows.widths.min() > 2 and may_be_long_phrases(rows.select(slice(SAMPLE_LINES))):
+            raise rows.error(
+                0,
+                "cannot tell whether the last word is the head or a label. Put a line above the "
+                "list that reads `compound`, or `modifier head label`.",
+            )
+    pairs = _pairs(rows, layout)
+    for name in keep:
+        pairs = pairs.append_column(name, rows.column(_named_column(everything, header, name)))
+    return pairs
+
+
+def _named_column(rows: Rows, header: int | None, name: str) -> int:
+    if header is not None and (found := rows.roles(header, {name: [name]})):
+        return found[name]
+    has = "no header row" if header is None else ", ".join(rows.row(header))
+    raise CompoundryError(f"{rows.source} has no column {name!r} to keep. It has {has}.")
 
 
 def read_compounds(location: Location, *, labels: str = "coarse") -> CompoundList:
@@ -68,16 +98,16 @@ def read_compounds(location: Location, *, labels: str = "coarse") -> CompoundLis
     )
 
 
-def _refuse_unknown_column(rows: Rows, layout: Layout) -> None:
+def _refuse_unknown_column(rows: Rows, layout: Layout, *, or_else: str = "") -> None:
     column = layout["unknown"]
     first = int(np.argmax(rows.widths > column))
-    raise rows.error(first, f"cannot tell what column {column + 1} holds. {ADD_A_HEADER}")
+    raise rows.error(first, f"cannot tell what column {column + 1} holds. {ADD_A_HEADER}{or_else}")
 
 
 def _words(rows: Rows, column: int) -> pa.Array:
     cells = rows.column(column).dictionary_encode()
     rows.refuse(
-        pc.match_substring_regex(cells.dictionary, _NOT_IN_A_WORD).take(cells.indices),
+        pc.match_substring_regex(cells.dictionary, NOT_IN_A_WORD).take(cells.indices),
         "a word holds a separator, markup or a control character. "
         "Use plain words, and the same separator on every line.",
     )
@@ -133,9 +163,14 @@ def _labels(rows: Rows, layout: Layout, granularity: str) -> list[str] | None:
     return [joint.join(parts) for parts in zip(_unify(names), directions, strict=True)]
 
 
+def label_key(label: str) -> str:
+    """What all the spellings of one label share."""
+    return " ".join(label.casefold().split()).rstrip(".")
+
+
 def _unify(labels: list[str]) -> list[str]:
     """Write each label in its commonest spelling."""
-    keys = {label: " ".join(label.casefold().split()).rstrip(".") for label in set(labels)}
+    keys = {label: label_key(label) for label in set(labels)}
     spellings: dict[str, str] = {}
     for label, _ in Counter(labels).most_common():
         spellings.setdefault(keys[label], label)

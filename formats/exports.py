@@ -1,20 +1,36 @@
-"""Flat tables as aligned text, CSV or JSON, in chunks of UTF-8.
+"""Flat tables as aligned text, CSV, JSON or Parquet, in chunks of bytes.
 
 Python formats each distinct value of a column once, and Arrow assembles the rows.
 """
 
 import json
+import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import PurePath
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from compoundry.formats.parquet import encode_parquet
+
+BY_SUFFIX = {".json": "json", ".csv": "csv", ".parquet": "parquet", ".txt": "table"}
 CHUNK_ROWS = 50_000
 # A spreadsheet would run a cell that starts with one of these.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
+
+
+def style_of(name: str | os.PathLike[str]) -> str | None:
+    """The style that a file's name asks for."""
+    return BY_SUFFIX.get(PurePath(name).suffix.lower())
+
+
+def table_chunks(table: pa.Table, style: str) -> Iterable[bytes | pa.Buffer]:
+    if style == "parquet":
+        return [encode_parquet(table)]
+    return {"csv": csv_chunks, "json": json_chunks, "table": text_chunks}[style](table)
 
 
 def _cells(column: pa.ChunkedArray, show: Callable[[Any], str]) -> pa.DictionaryArray:

@@ -7,8 +7,8 @@ import csv
 import io
 import json
 import logging
+import os
 import re
-import sys
 import unicodedata
 import zipfile
 from collections import Counter
@@ -22,8 +22,7 @@ import pyarrow.compute as pc
 
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
-from compoundry.formats.manifest import PRIVATE, read_manifest
-from compoundry.formats.tables import open_table
+from compoundry.formats.list_files import parquet_files, read_file, read_standard_input
 
 STANDARD_INPUT = "-"
 SEPARATORS = "\t;,"  # in order of preference; failing these, spaces
@@ -71,6 +70,12 @@ class Rows:
             self, starts=self.starts[which], widths=self.widths[which], lines=self.lines[which]
         )
 
+    def unsplit(self) -> "Rows":
+        """Each row as one cell, with spaces between its words."""
+        columns = [self.column(index) for index in range(self.widths.max())]
+        lines = pc.binary_join_element_wise(*columns, pa.scalar(" ", self.cells.type))
+        return _trimmed(self.source, lines, np.arange(1, len(self) + 1), self.lines)
+
     def usual_width(self) -> int:
         """The commonest number of cells. On a tie, the later row's, as titles come first."""
         counts = np.bincount(self.widths)[self.widths]
@@ -89,16 +94,7 @@ class Rows:
             raise self.error(found[0], problem)
 
     def roles(self, index: int, names: Mapping[str, Collection[str]]) -> dict[str, int]:
-        """Read a row as a header: the column of each role that it has one of the `names` for.
-
-        Names are given in lower-case letters and digits: "word1" matches "Word 1".
-        """
-        keys = [re.sub(r"[\W_]", "", cell).lower() for cell in self.row(index)]
-        return {
-            role: keys.index(found[0])
-            for role, known in names.items()
-            if (found := [name for name in known if name in keys])
-        }
+        return header_roles(self.row(index), names)
 
     def below(self, index: int) -> "Rows":
         """The data under the header in row `index`."""
@@ -130,6 +126,20 @@ class Rows:
         return 0
 
 
+def header_roles(header: Iterable[str], names: Mapping[str, Collection[str]]) -> dict[str, int]:
+    """The column of each role that a header has one of the `names` for: "word1" is "Word 1"."""
+    keys = list(map(_header_key, header))
+    return {
+        role: keys.index(found[0])
+        for role, known in names.items()
+        if (found := [key for key in map(_header_key, known) if key in keys])
+    }
+
+
+def _header_key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
 def list_lines(lines: Sequence[int] | np.ndarray, most: int = 5) -> str:
     more = f" and {len(lines) - most:,} more" if len(lines) > most else ""
     return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:most]))}{more}"
@@ -140,46 +150,20 @@ def read_rows(location: storage.Location) -> Rows:
 
     The content decides the format, not the name.
     """
+    if not isinstance(location, str | os.PathLike):
+        raise CompoundryError(f"Give the path of one file, not a {type(location).__name__}.")
     if location == STANDARD_INPUT:
-        source, data = "standard input", sys.stdin.buffer.read()
+        source, data = "standard input", read_standard_input()
     else:
         source = storage.normalize(location)
-        if storage.is_folder(source):
-            return _parquet_rows(source, map(_read_bytes, _parquet_files(source)))
-        data = _read_bytes(source)
+        if (files := parquet_files(source)) is not None:
+            return _parquet_rows(source, map(read_file, files))
+        data = read_file(source)
     if data.startswith(b"PAR1"):
         return _parquet_rows(source, [data])
     if data.startswith(b"PK\3\4"):
         return _workbook_rows(source, data)
     return _text_rows(source, data)
-
-
-def _read_bytes(location: str) -> bytes:
-    try:
-        if not storage.is_local(location):
-            return storage.read_bytes(location)
-        # Arrow needs to seek, which a pipe such as the shell's <(...) cannot.
-        with open(location, "rb") as file:
-            return file.read()
-    except OSError as error:
-        raise CompoundryError(
-            f"Cannot read {location}: {error.strerror or error}. Check the path."
-        ) from error
-
-
-def _parquet_files(folder: str) -> list[str]:
-    """Of one of compoundry's own tables, only if it is whole and up to date."""
-    directory, name = storage.parent_of(folder), storage.name_of(folder)
-    files = [file.location for file in storage.list_files(folder)]
-    files = [file for file in files if re.fullmatch(r"[^._].*\.parquet", storage.name_of(file))]
-    if storage.exists(storage.join(directory, PRIVATE)) and name in read_manifest(directory):
-        return open_table(directory, name).files
-    if not files:
-        raise CompoundryError(
-            f"{folder} is a folder without Parquet files. Give the list's own file, or a table "
-            "such as DIR/compounds."
-        )
-    return files
 
 
 def _text_rows(source: str, data: bytes) -> Rows:

@@ -117,6 +117,9 @@ def extract_contexts(
             sources=[tokens],
             details={
                 "pairs": wanted,
+                "unusual_settings": dict(
+                    sorted(asdict(settings).items() - asdict(ContextSettings()).items())
+                ),
                 "spilled_bytes": sum(task["spilled_bytes"] for task in spilled.values()),
             },
         )

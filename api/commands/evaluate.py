@@ -23,7 +23,9 @@ def command(
     out: Annotated[
         str | None,
         options.option(
-            "--out", "FILE", "Parquet file for the predictions. [default: in DIR/predictions]"
+            "--out",
+            "FILE",
+            "The predictions: .parquet, .csv or .json. [default: in DIR/predictions]",
         ),
     ] = None,
     wordnet: options.Wordnet = None,

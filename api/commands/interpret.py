@@ -13,8 +13,6 @@ from compoundry.api.commands.common import Json
 if TYPE_CHECKING:
     import pyarrow as pa
 
-BY_SUFFIX = {".json": "json", ".csv": "csv", ".parquet": "parquet", ".txt": "table"}
-
 
 def command(
     compounds: Annotated[
@@ -38,6 +36,10 @@ def command(
             "--explain", help="Show similar training compounds and contexts. Needs --model."
         ),
     ] = False,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Copy this column of the file. May be repeated."),
+    ] = None,
     out: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Write a .csv, .json, .parquet or .txt file."),
@@ -72,6 +74,7 @@ def command(
         *(sources or ["-"]),
         model=model,
         explain=explain,
+        keep=keep or (),
         tables=tables,
         contexts=contexts,
         wordnet=wordnet,
@@ -80,20 +83,24 @@ def command(
     )
     if out:
         saved = write_result(out, b"".join(_render(result, chosen)))
-        print(f"{result.num_rows:,} compounds: {saved}", file=sys.stderr)
+        print(
+            f"{result.num_rows:,} compound{'s' * (result.num_rows != 1)}: {saved}", file=sys.stderr
+        )
     if not out or as_json:
         sys.stdout.buffer.writelines(_render(result, "json" if as_json else chosen))
         sys.stdout.flush()
 
 
 def _choose_format(style: str | None, out: str | None, as_json: bool) -> str:
+    from compoundry.formats.exports import BY_SUFFIX, style_of
+
     if not out:
         if as_json and style not in (None, "json"):
             raise typer.BadParameter(f"choose one of --json and --format {style}.")
         if style == "parquet" and sys.stdout.isatty():
             raise typer.BadParameter("Parquet is not for the screen. Add --out FILE.parquet.")
         return style or "table"
-    if chosen := style or BY_SUFFIX.get(Path(out).suffix.lower()):
+    if chosen := style or style_of(out):
         return chosen
     raise typer.BadParameter(
         f"end the name in one of {', '.join(BY_SUFFIX)}, or give --format.", param_hint="--out"
@@ -101,12 +108,9 @@ def _choose_format(style: str | None, out: str | None, as_json: bool) -> str:
 
 
 def _render(result: "pa.Table", style: str) -> Iterable["bytes | pa.Buffer"]:
-    from compoundry.formats.exports import csv_chunks, json_chunks
-    from compoundry.formats.parquet import encode_parquet
+    from compoundry.formats.exports import table_chunks
 
-    if style == "parquet":
-        return [encode_parquet(result)]
-    return {"csv": csv_chunks, "json": json_chunks, "table": _for_reading}[style](result)
+    return _for_reading(result) if style == "table" else table_chunks(result, style)
 
 
 def _for_reading(result: "pa.Table") -> Iterator["bytes | pa.Buffer"]:
@@ -122,8 +126,10 @@ def _for_reading(result: "pa.Table") -> Iterator["bytes | pa.Buffer"]:
         spaced(result[place], two_places(result[f"{place}_probability"]))
         for place in ("second", "third")
     )
+    kept = result.column_names[2 : result.column_names.index("relation")]
     shown = {
         "compound": spaced(result["modifier"], result["head"]),
+        **{name: result[name] for name in kept if name != "compound"},
         "relation": result["relation"].fill_null("?"),
         "probability": result["probability"],
         "runners-up": pc.coalesce(pc.binary_join_element_wise(second, third, ", "), second),

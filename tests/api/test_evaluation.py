@@ -1,3 +1,4 @@
+import csv
 import subprocess
 import sys
 
@@ -79,6 +80,27 @@ def test_a_test_file_is_scored_whole_and_never_trained_on(toy, tmp_path):
     assert result.coverage.unknown_words == ["yyy", "zzz"]
 
 
+def test_lists_may_spell_a_label_differently(run, tmp_path):
+    rows = [(m, h, label.title() if label == "INST" else label) for m, h, label in COMPOUNDS[::6]]
+    test = write_compounds(tmp_path / "test.txt", [*rows, ("zzz", "yyy", "BE")])
+    result = run("--test", test, "--kernel", "clusters", "--json")
+    assert result.json["accuracy"] == pytest.approx(18 / 19)
+    assert "never predicted: BE." in result.err
+
+
+def test_predictions_are_written_as_their_name_says(run, tmp_path):
+    run("--kernel", "grs", "--out", tmp_path / "a.csv")
+    rows = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
+    assert [(row["modifier"], row["head"], row["label"]) for row in rows] == COMPOUNDS
+
+
+def test_python_arguments_are_checked(toy):
+    with pytest.raises(CompoundryError, match="path of one file, not a list"):
+        evaluate(toy[0], compounds=COMPOUNDS)
+    with pytest.raises(CompoundryError, match="2 or more folds"):
+        evaluate(toy[0], compounds=toy[1], folds=0)
+
+
 def test_contexts_may_come_from_another_corpus(run, toy, tmp_path):
     tables = write_tables(tmp_path / "own tables", grs=toy_tables()["grs"], contexts={})
     refused = run("--kernel", "grs+strings2", tables=tables)
@@ -99,6 +121,7 @@ def test_bad_input_is_refused(run, toy, tmp_path):
         (run("--test", toy[1]), "Every compound in"),
         (run("--validation", toy[1]), "needs --test"),
         (run("--test", listing("b", [("a", "b", "X"), ("c", "d", "X")])), "none of the labels"),
+        (run("--out", tmp_path / "a.xlsx"), "End the name in"),
         (run("--cost", 0), "positive"),
         (run("--out", mine), "did not write it"),
         (run(compounds=listing("c", [row[:2] for row in COMPOUNDS])), "has no labels"),

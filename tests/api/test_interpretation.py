@@ -5,11 +5,12 @@ import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from compoundry.api import extract, ingest, interpret, train
+from compoundry.api import CompoundryError, extract, ingest, interpret, train
 from compoundry.api.interpretation import load_model
 from compoundry.classify.models.word_scores import BUILT_IN
 from tests.classify.tables import toy_task
@@ -68,6 +69,38 @@ def test_every_way_in_gives_the_same_rows(cli, tmp_path, monkeypatch):
     assert cli("interpret", "cheese", "knife", "--json").json == expected[:1]
 
 
+def test_columns_and_keys_are_found_by_name():
+    expected = interpret("cheese knife")
+    for given in [
+        pd.DataFrame({"compound": ["cheese knife"], "label": ["INST"]}),
+        pd.DataFrame({"Head": ["knife"], "Modifier": ["cheese"]}),
+        pd.DataFrame({"count": [1], "word1": ["cheese"], "word2": ["knife"]}),
+        pd.DataFrame([["cheese", "knife"]]),
+        [{"head": "knife", "modifier": "cheese"}],
+        {"head": "knife", "modifier": "cheese"},
+        pa.array(["cheese knife"]),
+    ]:
+        assert interpret(given) == expected
+    for given in [pd.DataFrame({"text": ["cheese knife"], "label": ["INST"]}), None]:
+        with pytest.raises(CompoundryError):
+            interpret(given)
+
+
+def test_columns_of_the_list_can_be_kept(cli, tmp_path):
+    (file := tmp_path / "scores.csv").write_text(
+        "Phrase,Score,count,code,relation\ncheese knife,-1.5,3,007,INST\ntax law,,20,12,BE\n"
+    )
+    keep = [word for name in ["score", "count", "code", "relation"] for word in ("--keep", name)]
+    rows = cli("interpret", file, *keep, "--json").json
+    assert [list(row.values())[:7] for row in rows] == [
+        ["cheese", "knife", -1.5, 3, "007", "INST", "INST"],
+        ["tax", "law", None, 20, "12", "BE", "ABOUT"],
+    ]
+    assert list(rows[0])[5:7] == ["given_relation", "relation"]
+    assert cli("interpret", file, *keep).out.splitlines()[1].split()[2:5] == ["-1.50", "3", "007"]
+    assert "It has Phrase, Score" in cli("interpret", file, "--keep", "size").err
+
+
 def test_every_way_out_holds_the_same_rows(cli, tmp_path):
     compounds = ["cheese knife", '=1+"1" knife', "blorfq zzyxq"]
     expected = interpret(compounds).to_pylist()
@@ -93,6 +126,9 @@ def test_an_empty_list_gives_no_rows(cli, tmp_path):
     [
         (["knife"], "neither a file nor a compound"),
         (["my missing list.csv"], "neither a file nor a compound"),
+        ([f"{sys.prefix}/missing list"], "Cannot read"),
+        (["cheese knife, tax law"], "is not a compound"),
+        (["cheese knife", "--keep", "count"], "columns of a file"),
         (["--file", "missing file"], "Cannot read"),
         (["cheese knife", "--model", "missing"], "There is no model"),
         (["cheese knife", "--explain"], "Give --model"),
@@ -151,3 +187,6 @@ def test_pairs_that_were_not_searched_are_searched_on_the_spot(tmp_path):
     assert answers(bare, "b") == expected
     extract(bare, compounds=[seen])
     assert interpret(PAIRS[20:], model=tmp_path / "b", explain=True).to_pylist() == expected
+    extract(bare, window=1)
+    with pytest.raises(CompoundryError, match=r"`contexts` in .* is not what this model"):
+        interpret(PAIRS[20:], model=tmp_path / "b")

@@ -47,6 +47,14 @@ def test_run_learns_the_labels_and_a_repeat_changes_nothing(cli, inputs, tmp_pat
     assert (tmp_path / "t/manifest.json").stat().st_mtime_ns == written
 
 
+def test_a_corpus_too_small_to_cluster_is_still_evaluated(cli, inputs):
+    sentences = [sentence(f"read//VERB/0/ROOT readable{x}//NOUN/1/dobj") for x in "abcdefg"]
+    inputs[0].write_text(conllu_text([Document("d", sentences)]))
+    result = cli("run", *inputs, "--kernel", "grs", "--json").json
+    assert (result["cluster"], result["compounds"]) == (None, 45)
+    assert "nothing to cluster" in cli("run", *inputs, "--kernel", "clusters").err
+
+
 @pytest.mark.parametrize(
     ("corpus", "options", "message"),
     [

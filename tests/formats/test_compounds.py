@@ -1,6 +1,9 @@
 import csv
 import io
+import os
 import random
+import shutil
+import sys
 
 import openpyxl
 import pyarrow as pa
@@ -159,6 +162,46 @@ def test_a_bad_list_is_an_error_with_its_place(saved, data, message):
         read_compounds(saved(data))
 
 
+@pytest.mark.parametrize(
+    ("top", "phrases"),
+    [
+        ("", ["cheese knife", "capital gains tax", "steel bridge"]),
+        ("", ["capital gains tax", "cheese knife", "steel bridge"]),
+        ("", ["cheese knife", "capital gains tax"]),
+        ("", ["Cheese Knife", "Tax Law", "Capital Gains Tax"]),
+        ("Compound\n", ["capital gains tax", "income tax return"]),
+        ("My own list\n", ["cheese knife", "capital gains tax", "steel bridge"]),
+    ],
+)
+def test_one_column_may_hold_longer_compounds(saved, top, phrases):
+    file = saved(top + "\n".join(phrases))
+    expected = [tuple(phrase.lower().rsplit(" ", 1)) for phrase in phrases]
+    assert list(zip(*read_pairs(file).to_pydict().values(), strict=True)) == expected
+    assert (read_compounds(file).pairs, read_compounds(file).labels) == (expected, None)
+
+
+def test_a_third_word_is_a_label_only_if_it_looks_like_one(saved):
+    for text in ["cheese knife INST", "cheese knife Inst", "cheese knife tool\nfish fork tool"]:
+        assert read_pairs(saved(text))["head"][0].as_py() == "knife"
+    with pytest.raises(CompoundryError, match="whether the last word is the head or a label"):
+        read_pairs(saved("capital gains tax\nincome tax return\n"))
+    with pytest.raises(CompoundryError, match=r"line 3 .*the label is missing"):
+        read_compounds(saved("cheese knife tool\nfish fork tool\ntax law\n"))
+    with pytest.raises(CompoundryError, match="`discover` find its compounds"):
+        read_pairs(saved("The knife lay on the coffee table.\n"))
+
+
+def test_a_piped_list_can_be_read_again(monkeypatch):
+    data = joined(ROWS, " ").encode()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    outlet, inlet = os.pipe()
+    os.write(inlet, data)
+    os.close(inlet)
+    for location in ["-", f"/dev/fd/{outlet}"] * 2:
+        assert read_compounds(location).pairs == PAIRS
+    os.close(outlet)
+
+
 def test_a_workbook_over_the_limit_is_refused(saved, monkeypatch):
     monkeypatch.setattr(rows, "MAX_WORKBOOK_BYTES", 1000)
     with pytest.raises(CompoundryError, match="too large"):
@@ -180,10 +223,13 @@ def test_a_folder_of_parquet_files_is_one_list(tmp_path):
 def test_discovered_compounds_are_a_list_until_the_corpus_changes(tmp_path, cli):
     out = tmp_path / "t"
     cli("ingest", write_corpus(tmp_path / "corpus"), "--out", out)
+    with pytest.raises(CompoundryError, match=r"no `compounds` table. Run `compoundry discover"):
+        read_pairs(out / "compounds")
     cli("discover", out)
     expected = pq.read_table(out / "compounds", columns=["modifier", "head"])
     assert read_pairs(out / "compounds").to_pylist() == expected.to_pylist() != []
     cli("ingest", tmp_path / "corpus/0.conllu", "--out", out)
+    shutil.rmtree(out / ".compoundry")
     with pytest.raises(CompoundryError, match="compoundry discover"):
         read_pairs(out / "compounds")
 
