@@ -103,6 +103,7 @@ def _runs_jobs(app: typer.Typer) -> bool:
 def main(argv: Sequence[str] | None = None) -> None:
     if argv is None:
         argv = sys.argv[1:]
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
         if "--" not in argv:  # another runner may need them
             sys.meta_path.insert(0, _HideUnused())
     args = list(argv)

@@ -1,5 +1,6 @@
 """Opening the tables of a folder. Only a table that is whole and up to date opens."""
 
+import shlex
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -68,13 +69,13 @@ def open_table(directory: storage.Location, name: str) -> StoredTable:
 
 def _problem(directory: str, name: str, records: dict[str, TableRecord]) -> str | None:
     if not records:
-        first_step = MADE_BY["tokens"].format(directory)
+        first_step = MADE_BY["tokens"].format(shlex.quote(directory))
         return (
             f"{directory} holds no compoundry tables. Check it, or run `compoundry {first_step}`."
         )
     record = records.get(name)
     command = MADE_BY.get(name) or (f"{record.command} {{}}" if record else None)
-    cure = f" Run `compoundry {command.format(directory)}`." if command else ""
+    cure = f" Run `compoundry {command.format(shlex.quote(directory))}`." if command else ""
     if record is None:
         return f"{directory} has no `{name}` table.{cure}"
     if stale := _stale_table(name, records):
