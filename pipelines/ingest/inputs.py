@@ -17,6 +17,7 @@ from compoundry.pipelines.ingest.files import CorpusFile, NotACorpus, identify
 from compoundry.pipelines.ingest.settings import IngestSettings
 
 _WILDCARD = re.compile(r"[*?[]")
+_TABLE_FILE = re.compile(rf"^{re.escape(PRIVATE)}/|/part-[0-9a-f]{{16}}-\d+\.parquet$")
 _NOTES = (
     "0*read_?me|licen[cs]e|copying|copyright|notice|changelog|changes|contributing|citation|"
     "authors|manifest|makefile|index|file|(md5|sha\\d*|check)sums?"
@@ -57,14 +58,14 @@ def find_inputs(
             found.setdefault(
                 os.path.realpath(location) if storage.is_local(location) else location, item
             )
-    outputs = _output_folders(list(found.values()), out)
+    own = _own_files([item.info.location for item in found.values()], out)
     # The shell's `corpus/*` names a README too, so being named is not enough.
     meant = all(item.named and _has_stray_name(item) for item in found.values())
     inputs, strays = [], []
     for item in found.values():
         location = item.info.location
-        if folder := _output_folder_of(item, outputs):
-            strays.append(Stray(folder, "compoundry's own output"))
+        if location in own:
+            strays.append(Stray(own[location], "compoundry's own output"))
         elif _has_stray_name(item) and not meant:
             strays.append(Stray(location, "not corpus text, by its name"))
         else:
@@ -112,26 +113,27 @@ def _matches(names: list[str], patterns: list[str]) -> bool:
     return fnmatchcase(names[0], patterns[0]) and _matches(names[1:], patterns[1:])
 
 
-def _output_folders(inputs: Sequence[Input], out: str | None) -> set[str]:
-    marker = f"/{PRIVATE}/"
-    locations = (item.info.location for item in inputs)
-    folders = {location.partition(marker)[0] for location in locations if marker in location}
-    return folders | {out} if out else folders
+def _own_files(locations: Sequence[str], out: str | None) -> dict[str, str]:
+    """Those that compoundry wrote, each with its folder of tables, or else its result file.
 
-
-def _output_folder_of(item: Input, folders: set[str]) -> str | None:
-    location = item.info.location
+    A user's other files in the same folders are still corpus.
+    """
+    private = [location for location in locations if f"/{PRIVATE}/" in location]
+    own = {}
+    folders = {out} if out else set()
+    for location in private:
+        folder, _, inner = location.partition(f"/{PRIVATE}/")
+        if inner.startswith("written/"):  # where `write_result` notes each result
+            result = storage.join(folder, storage.name_of(location))
+            own[location] = own[result] = result
+        else:
+            folders.add(folder)
     for folder in folders:
-        if not location.startswith(folder + "/"):
-            continue
-        inner = location.removeprefix(folder + "/")
-        # The corpus may itself lie in the output folder, and then only our own files are left out.
-        ours = inner == MANIFEST or re.search(
-            rf"^{PRIVATE}/|/part-[0-9a-f]{{16}}-\d+\.parquet$", inner
-        )
-        if ours or len(item.name) > len(inner):
-            return folder
-    return None
+        for location in locations:
+            inner = location.removeprefix(folder + "/")
+            if inner != location and (inner == MANIFEST or _TABLE_FILE.search(inner)):
+                own[location] = folder
+    return own
 
 
 def _has_stray_name(item: Input) -> bool:

@@ -36,6 +36,15 @@ def column(directory, table, name):
     return open_table(directory, table).read()[name].to_pylist()
 
 
+def test_only_own_output_is_skipped_in_a_corpus_folder(tmp_path, cli):
+    corpus = folder_of(tmp_path / "corpus", {f"{name}/a.conllu": CONLLU for name in "abc"})
+    cli("interpret", "cheese knife", "tax law", "--out", corpus / "a/answers.txt")
+    ingest(corpus / "b", out=corpus / "b")
+    result = ingest(corpus, out=tmp_path / "t")
+    assert result.files == {"conllu": 3}
+    assert set(result.strays) == {str(corpus / "a/answers.txt"), str(corpus / "b")}
+
+
 def test_formats_mix_and_strays_are_named(tmp_path, cli):
     corpus = folder_of(
         tmp_path / "corpus",
