@@ -1,5 +1,6 @@
 """Which column of a compound list holds what."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -58,7 +59,7 @@ def find_layout(rows: Rows) -> tuple[Rows, Layout]:
     if not len(rows):
         return rows, {"phrase": 0}
     titles = _count_titles(rows)
-    if rows.spaced and (phrases := _whole_phrases(rows, titles)):
+    if rows.spaced and (phrases := _headed_phrases(rows) or _mixed_phrases(rows, titles)):
         return phrases, {"phrase": 0}
     rows = rows.without_titles(titles)
     if rows.spaced:
@@ -66,32 +67,38 @@ def find_layout(rows: Rows) -> tuple[Rows, Layout]:
     return rows, _unnamed_layout(rows)
 
 
-def may_be_long_phrases(rows: Rows) -> bool:
+def may_be_long_phrases(rows: Rows, *, may_repeat: bool = False) -> bool:
     """Whether space-separated rows end in heads (*capital gains tax*), rather than in labels."""
-    if not len(rows) or rows.widths.max() > MAX_PHRASE_WORDS:
+    if rows.widths.max() > MAX_PHRASE_WORDS:
         return False
     lines = rows.unsplit().column(0).unique()
     if not pc.all(pc.match_substring_regex(lines, _ENDS_IN_A_WORD)).as_py():
         return False
     last_words = pc.replace_substring_regex(lines, "^.* ", "")
-    return 2 * len(last_words.unique()) > len(lines)  # labels repeat
+    return may_repeat or 2 * len(last_words.unique()) > len(lines)  # labels repeat
 
 
-def _whole_phrases(rows: Rows, titles: int) -> Rows | None:
-    """One column of compounds, which looks like several because some have three words."""
-    named = rows.widths[0] == 1 and "phrase" in rows.roles(0, COLUMN_NAMES)
+def _headed_phrases(rows: Rows) -> Rows | None:
+    """One column under a header such as `compound`, which its spaces make look like several."""
+    for index in np.flatnonzero(rows.widths[:-1][:MAX_TITLE_ROWS] == 1).tolist():
+        if "phrase" in rows.roles(index, COLUMN_NAMES):
+            body = rows.select(slice(index + 1, None))
+            long = body.select(body.widths > 2)
+            may_be_title = rows.row(index)[0].lower().endswith("s")
+            if not len(long) or may_be_long_phrases(long, may_repeat=not may_be_title):
+                return rows.below(index).unsplit()
+    return None
+
+
+def _mixed_phrases(rows: Rows, titles: int) -> Rows | None:
+    """One column without a header, in which only some compounds have over two words."""
     while titles and rows.widths[titles - 1] > 1 and " ".join(rows.row(titles - 1)).islower():
         titles -= 1
-    start = max(titles, int(named))
-    body = rows.select(slice(start, None))
+    body = rows.select(slice(titles, None))
     long = body.select(body.widths > 2)
-    if len(long):
-        fits = (named or len(long) < len(body)) and may_be_long_phrases(long)
-    else:
-        fits = named and start == 1 and len(body) > 0
-    if not fits:
-        return None
-    return (rows.below(0) if named and start == 1 else rows.without_titles(start)).unsplit()
+    if 0 < len(long) < len(body) and may_be_long_phrases(long):
+        return rows.without_titles(titles).unsplit()
+    return None
 
 
 def _is_header(rows: Rows, index: int) -> bool:

@@ -37,7 +37,7 @@ def as_pairs(compounds: Any) -> list[tuple[str, str]]:
         compounds = compounds.to_pydict()
     elif hasattr(compounds, "to_pylist"):
         compounds = compounds.to_pylist()
-    if isinstance(compounds, str) or not isinstance(compounds, Iterable):
+    if isinstance(compounds, str) or not hasattr(compounds, "__iter__"):
         return [as_pair(compounds)]
     names = list(getattr(compounds, "columns", compounds if isinstance(compounds, Mapping) else ()))
     if names:

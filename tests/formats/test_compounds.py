@@ -150,12 +150,13 @@ def test_constituents_may_have_several_words(saved):
         ("a,b,BE,x\nc,d,IN,y\n", "cannot tell what column 4 holds"),
         ("a b\n**c d**\n", "line 2 .*markup"),
         ("knife\nspoon\n", "needs two words"),
+        ("compound\nknife\ntax law\nfish fork\n", "line 2 .*needs two words"),
         ('a,b,BE\n"c,d,IN\n', "line 2: .*quotation marks"),
         ("a b\ncafé noir\n".encode("cp1252"), "line 2: this is not UTF-8.*CSV UTF-8"),
         (b"PK\3\4 not a workbook", "as a workbook"),
         (workbook(ROWS, ROWS), "tables on the sheets"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_bad_list_is_an_error_with_its_place(saved, data, message):
     with pytest.raises(CompoundryError, match=message):
@@ -169,7 +170,8 @@ def test_a_bad_list_is_an_error_with_its_place(saved, data, message):
         ("", ["capital gains tax", "cheese knife", "steel bridge"]),
         ("", ["cheese knife", "capital gains tax"]),
         ("", ["Cheese Knife", "Tax Law", "Capital Gains Tax"]),
-        ("Compound\n", ["capital gains tax", "income tax return"]),
+        ("Compound\n", ["capital gains tax", "local income tax"]),
+        ("Report 2024\n\ncompound\n", ["cheese knife", "capital gains tax", "tax law"]),
         ("My own list\n", ["cheese knife", "capital gains tax", "steel bridge"]),
     ],
 )
