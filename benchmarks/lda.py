@@ -22,7 +22,7 @@ from compoundry.pipelines.lda.settings import ClusterSettings
 
 SETTINGS = ClusterSettings()
 # Parts of the corpus, instances in the sample, and tomotopy's sweeps.
-SIZES = {"small": (2, 250_000, 100), "large": (40, SETTINGS.sample_size, 20)}
+SIZES = {"small": (2, 250_000, 100), "large": (40, SETTINGS.sample_size, 50)}
 GENSIM_PASSES = 1
 CHECK_EVERY = 5
 
@@ -124,26 +124,26 @@ def write_sample(tables: Path, instances: int, folder: Path) -> Path:
     return folder / "sample.parquet"
 
 
-def cold_fit(name: str, sample: Path, iterations: int) -> tuple[float, float]:
-    """The seconds taken, and the log-likelihood reached."""
+def cold_fit(name: str, sample: Path, iterations: int) -> tuple[float, float, int]:
+    """The seconds taken, the log-likelihood reached, and the clusters in use."""
     saved = sample.with_name(f"{name}.npy")
     fitted = measure([sys.executable, "-m", "benchmarks.lda", name, sample, iterations, saved])
     nouns, features, clusters = np.load(saved)
-    return fitted.seconds, log_likelihood((nouns, features, clusters))
+    return fitted.seconds, log_likelihood((nouns, features, clusters)), len(np.unique(clusters))
 
 
 def compare(peer: str, iterations: int, sample: Path, target: float | None) -> Comparison:
-    peer_seconds, goal = cold_fit(peer, sample, iterations)
+    peer_seconds, goal, peer_used = cold_fit(peer, sample, iterations)
     # The sampler is reproducible, so an untimed run finds how many sweeps the timed one needs.
     bags = Bags.from_table(pq.read_table(sample))
     for sweeps, state in enumerate(our_states(bags), 1):
         if sweeps % CHECK_EVERY == 0 and log_likelihood(state) >= goal:
             break
-        if sweeps > 2 * SETTINGS.iterations:
-            raise RuntimeError(f"The sampler did not reach {peer}'s log-likelihood of {goal}.")
-    seconds, reached = cold_fit("compoundry", sample, sweeps)
-    if reached < goal:
-        raise RuntimeError("The timed run differed from the untimed one.")
+        if sweeps == SETTINGS.iterations:
+            break
+    seconds, reached, used = cold_fit("compoundry", sample, sweeps)
+    if reached < goal and target:
+        raise AssertionError(f"The sampler did not reach {peer}'s log-likelihood of {goal}.")
     return Comparison(
         "LDA, 1,000 clusters",
         f"{bags.counts.sum():,} instances",
@@ -151,7 +151,8 @@ def compare(peer: str, iterations: int, sample: Path, target: float | None) -> C
         seconds,
         peer_seconds,
         target,
-        f"log-likelihood {reached:.3f} after {sweeps} sweeps; peer {goal:.3f} after {iterations}",
+        f"{'not reached: ' * (reached < goal)}{reached:.3f} after {sweeps} sweeps, with {used} "
+        f"clusters in use; peer {goal:.3f} after {iterations}, with {peer_used}",
     )
 
 
