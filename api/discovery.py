@@ -1,5 +1,6 @@
 """The compounds of a corpus."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -31,7 +32,12 @@ def discover(
 ) -> Discovery:
     """Write the `compounds` table: the two-noun compounds seen `min_count` times or more."""
     runner = Runner(beam_args, progress)
-    open_table(directory, "tokens")  # a mistyped folder is not created
+    # Opened before the lock is taken, so that a mistyped folder is not created.
+    if open_table(directory, "tokens").record.settings["lang"] != "en":
+        logging.getLogger("compoundry").warning(
+            "German writes its compounds as one word, and those are not found. "
+            "Most of these pairs will be measures and titles."
+        )
     with open_workspace(directory) as workspace:
         tokens = open_table(workspace.directory, "tokens")
         table = discover_compounds(workspace, tokens, runner, min_count=min_count)

@@ -28,6 +28,7 @@ from compoundry.pipelines.phrases.job import FeatureTable
 from compoundry.pipelines.phrases.settings import PhraseSettings
 from compoundry.pipelines.runner import Runner
 
+SMALL_CORPUS = 1_000_000
 REPORT = "compositionality.html"
 ENCODERS: dict[str, Callable[[pa.Table], bytes | pa.Buffer]] = {
     ".csv": lambda table: b"".join(csv_chunks(table)),
@@ -84,6 +85,12 @@ def compositionality(
         lang, wordnet=wordnet, synonyms=synonyms, phrase_table=phrase_table
     )
     dictionaries.note_missing()
+    if record.rows < SMALL_CORPUS:
+        log.warning(
+            "The corpus has only %s tokens, so most scores are rough guesses. For better ones, "
+            "run this on the tables of a larger corpus, with the same --phrases.",
+            f"{record.rows:,}",
+        )
 
     with open_workspace(directory) as workspace:
         tokens = open_table(directory, "tokens")

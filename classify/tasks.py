@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from compoundry.classify.validation import (
 from compoundry.formats import storage
 from compoundry.formats.compounds import CompoundList, label_key, read_compounds
 from compoundry.formats.errors import CompoundryError
+from compoundry.formats.lexicon import singulars
+from compoundry.formats.spelling import spellings
 
 log = logging.getLogger("compoundry")
 
@@ -101,7 +104,7 @@ def _folded(listed: CompoundList, *, seed: int, count: int, rare: int) -> Task:
             f"{listed.source} has {len(set(labels))}. Label more compounds, or lower --rare."
         )
     if listed.folds is None:
-        folds = stratified_folds(labels, count, seed=seed)
+        folds = stratified_folds(labels, count, seed=seed)[_first_variants(pairs)]
     else:
         folds = np.array(listed.folds)[keep]
     for fold in np.unique(folds):
@@ -112,6 +115,21 @@ def _folded(listed: CompoundList, *, seed: int, count: int, rare: int) -> Task:
             )
     everything = np.arange(len(pairs))
     return Task([listed.source], pairs, labels, folds, everything, None, None, dropped, 0)
+
+
+def _first_variants(pairs: list[Pair]) -> list[int]:
+    """For each pair, the first that differs from it at most in plurals and spelling."""
+    words = {word for pair in pairs for word in pair}
+
+    @cache
+    def usual(word: str) -> str:
+        forms = (form for base in [word, *singulars(word)] for form in spellings(base))
+        return min(
+            (form for form in forms if form in words), key=lambda f: (len(f), f), default=word
+        )
+
+    firsts: dict[Pair, int] = {}
+    return [firsts.setdefault((usual(m), usual(h)), n) for n, (m, h) in enumerate(pairs)]
 
 
 def _fixed_split(train: CompoundList, validation: CompoundList | None, test: CompoundList) -> Task:

@@ -74,7 +74,10 @@ def read_phrases(location: storage.Location, *, scale: Scale | None = None) -> P
         raise CompoundryError("Give --scale two different numbers, such as 0 5.")
     rows, entries, known_scale = _read_entries(read_rows(location))
     if not entries:
-        raise CompoundryError(f"{rows.source} has no phrases. List one a line, as in `red tape`.")
+        raise CompoundryError(
+            f"{rows.source} has no phrases. List one a line, as in `red tape`, or, if "
+            "`discover` wrote it, ingest more text."
+        )
     phrases, scores, languages = [], [], set()
     for index, entry in enumerate(entries):
         language, kind = _split_type(entry.type)

@@ -7,6 +7,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 from compoundry.api.evaluation import check_evaluation, evaluate
+from compoundry.classify.tasks import read_task
 from compoundry.formats.errors import CompoundryError
 from tests.classify.tables import toy_compounds, toy_tables, toy_task, write_compounds, write_tables
 
@@ -149,3 +150,11 @@ def test_beam_is_never_imported(toy):
         "assert 'apache_beam' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, *toy], check=True)
+
+
+def test_plurals_and_spellings_of_a_compound_share_its_fold(tmp_path):
+    variants = [("colour", "box"), ("color", "boxes"), ("colors", "box"), ("colour", "boxes")]
+    others = [(f"m{number}", "h", "AB"[number % 2]) for number in range(30)]
+    listed = write_compounds(tmp_path / "list.txt", [*((*v, "A") for v in variants), *others])
+    for seed in range(5):
+        assert len(set(read_task(listed, seed=seed).folds[:4])) == 1
