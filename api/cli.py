@@ -119,3 +119,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(0)
     except (CompoundryError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except RuntimeError as error:
+        if "cannot cache function" not in str(error):
+            raise
+        sys.exit("Error: Compiled code cannot be kept. Set NUMBA_CACHE_DIR to a writable folder.")

@@ -68,11 +68,17 @@ _REWRITES = [
     for british, american, after in _RULES
     for old, new in [(british, american), (american, british)]
 ]
+# A word is tried only against the rewrites that start with two of its letters.
+_BY_START: dict[str, list[int]] = {}
+for _number, (_part, _, _) in enumerate(_REWRITES):
+    _BY_START.setdefault(_part[:2], []).append(_number)
 
 
 @lru_cache(maxsize=100_000)
 def spellings(word: str) -> tuple[str, ...]:
     """The lower-cased word first, then its other spellings."""
-    word = word.lower()
-    others = [re.sub(pattern, new, word) for part, pattern, new in _REWRITES if part in word]
+    word = word.lower().replace("i\u0307", "i")  # Arrow, which made the tables, lowers İ to i
+    tried = (n for at in range(len(word) - 1) for n in _BY_START.get(word[at : at + 2], ()))
+    fitting = sorted([n for n in tried if _REWRITES[n][0] in word])
+    others = [re.sub(_REWRITES[n][1], _REWRITES[n][2], word) for n in fitting]
     return tuple(dict.fromkeys([word, *others]))

@@ -1,4 +1,5 @@
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 from compoundry.formats.lexicon import Lexicon
@@ -56,3 +57,7 @@ def test_spellings_go_both_ways(pair):
 @pytest.mark.parametrize("word", ["four", "tour", "acre", "diameter", "timber", "satire", "tax"])
 def test_look_alikes_have_one_spelling(word):
     assert spellings(word) == (word,)
+
+
+def test_a_dotted_capital_is_lowered_as_in_the_tables():
+    assert spellings("İzmir") == (pc.utf8_lower("İzmir").as_py(),)
