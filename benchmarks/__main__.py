@@ -24,9 +24,10 @@ def main() -> None:
             target = (
                 f"{row.target:g}x{'' if ratio >= row.target else ', missed'}" if row.target else ""
             )
+            shown = f"{ratio:.1f}x" if row.reached else "none"
             print(
                 f"| {row.stage} | {row.size} | {row.seconds:.2f} | {row.peer} | "
-                f"{row.peer_seconds:.1f} | {ratio:.1f}x | {target} | {row.check} |",
+                f"{row.peer_seconds:.1f} | {shown} | {target} | {row.check} |",
                 flush=True,
             )
 

@@ -31,6 +31,7 @@ class Comparison(NamedTuple):
     peer_seconds: float
     target: float | None  # the ratio that is aimed at
     check: str  # how the outputs compared
+    reached: bool = True  # False if ours stopped short of the peer's result, so has no ratio
 
 
 class Measured(NamedTuple):

@@ -153,6 +153,7 @@ def compare(peer: str, iterations: int, sample: Path, target: float | None) -> C
         target,
         f"{'not reached: ' * (reached < goal)}{reached:.3f} after {sweeps} sweeps, with {used} "
         f"clusters in use; peer {goal:.3f} after {iterations}, with {peer_used}",
+        reached >= goal,
     )
 
 
