@@ -13,5 +13,6 @@ setup(
         for package in find_packages(include=FOLDERS + [f"{folder}.*" for folder in FOLDERS])
     ],
     package_dir={f"compoundry.{folder}": folder for folder in FOLDERS},
+    include_package_data=False,
     package_data={"": ["py.typed", "data/*", "templates/*"]},
 )
