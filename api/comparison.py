@@ -73,7 +73,8 @@ def compare(
     asked = _listed(kernels)
     recipes = list(dict.fromkeys(["default", *asked]))
     outside = {"wordnet": wordnet, "vectors": vectors, "encoder": encoder}
-    parsed = {text: Evidence(".", **outside).parse(text) for text in grid.experiments(recipes)}
+    parse = Evidence(".", **outside).parse
+    parsed = {text: parse(text) for text in grid.experiments(recipes)}
     search = Search(costs=tuple(costs or DEFAULT_COSTS), inner_folds=inner_folds, seed=seed)
     tasks = {
         level: read_task(

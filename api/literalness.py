@@ -2,9 +2,8 @@
 
 import logging
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import PurePath
 
 import pyarrow as pa
 
@@ -15,8 +14,7 @@ from compoundry.classify.compositionality.report import submission as disco_line
 from compoundry.classify.compositionality.scoring import Scores, choose_model, score_phrases
 from compoundry.formats import storage
 from compoundry.formats.errors import CompoundryError
-from compoundry.formats.exports import csv_chunks, json_chunks
-from compoundry.formats.parquet import encode_parquet
+from compoundry.formats.exports import style_of, table_chunks
 from compoundry.formats.phrases import Scale, read_phrases
 from compoundry.formats.results import check_writable, write_result
 from compoundry.formats.storage import Location
@@ -30,11 +28,7 @@ from compoundry.pipelines.runner import Runner
 
 SMALL_CORPUS = 1_000_000
 REPORT = "compositionality.html"
-ENCODERS: dict[str, Callable[[pa.Table], bytes | pa.Buffer]] = {
-    ".csv": lambda table: b"".join(csv_chunks(table)),
-    ".json": lambda table: b"".join(json_chunks(table)),
-    ".parquet": encode_parquet,
-}
+OUT_STYLES = ("csv", "json", "parquet")
 
 log = logging.getLogger("compoundry")
 
@@ -79,7 +73,9 @@ def compositionality(
         scorer.check_corpus(lang, record.rows)
     if report is None and listing.scale:
         report = storage.join(storage.normalize(directory), REPORT)
-    encode = _encoder(out) if out else encode_parquet
+    style = style_of(out or "") or ""
+    if out and style not in OUT_STYLES:
+        raise CompoundryError(f"Cannot tell the format of {out}. End it in .csv, .json, .parquet.")
     _check_outputs([out, report, submission, coarse_submission, save_model])
     dictionaries = Dictionaries.find(
         lang, wordnet=wordnet, synonyms=synonyms, phrase_table=phrase_table
@@ -102,7 +98,7 @@ def compositionality(
     )
 
     if out:
-        _write("The scores and features are", out, encode(scores.phrases))
+        _write("The scores and features are", out, b"".join(table_chunks(scores.phrases, style)))
     if report:
         names = list(map(storage.name_of, listing.sources))
         page = render_report(scores, sources=names, corpus=f"{record.rows:,} tokens")
@@ -113,12 +109,6 @@ def compositionality(
     if save_model and scores.fitted:
         _write("The model is", save_model, scores.fitted.encode())
     return scores
-
-
-def _encoder(out: Location) -> Callable[[pa.Table], bytes | pa.Buffer]:
-    if encode := ENCODERS.get(PurePath(out).suffix.lower()):
-        return encode
-    raise CompoundryError(f"Cannot tell the format of {out}. End it in {', '.join(ENCODERS)}.")
 
 
 def _check_outputs(given: Sequence[Location | None]) -> None:

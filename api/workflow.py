@@ -18,6 +18,7 @@ from compoundry.formats.errors import CompoundryError
 from compoundry.formats.parquet import read_parquet
 from compoundry.formats.storage import Location
 from compoundry.formats.tables import open_table
+from compoundry.formats.totals import summed
 from compoundry.pipelines.lda.settings import ClusterSettings
 
 DEMO_DUMP = "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
@@ -88,10 +89,8 @@ def run(
 
 def _has_frequent_noun(directory: Location, instances: int) -> bool:
     for file in open_table(directory, "grs").files:  # each holds all the rows of its words
-        totals = (
-            read_parquet(file, ["word", "count"]).group_by("word").aggregate([("count", "sum")])
-        )
-        if pc.any(pc.greater_equal(totals["count_sum"], instances)).as_py():
+        totals = summed(read_parquet(file, ["word", "count"]), ["word"])
+        if pc.any(pc.greater_equal(totals["count"], instances)).as_py():
             return True
     return False
 

@@ -136,12 +136,12 @@ def _fixed_split(train: CompoundList, validation: CompoundList | None, test: Com
     """A compound in several lists stays only in the last, so nothing scored was ever seen."""
     lists = [train, test] if validation is None else [train, validation, test]
     labelled: dict[Pair, str] = {}
-    spellings: dict[str, str] = {}  # each label as the earliest list writes it
+    written: dict[str, str] = {}  # each label as the earliest list writes it
     parts = []
     for place, listed in enumerate(lists):
         later = {pair for other in lists[place + 1 :] for pair in other.pairs}
         own = {
-            pair: spellings.setdefault(label_key(label), label)
+            pair: written.setdefault(label_key(label), label)
             for pair, label in zip(listed.pairs, listed.labels or (), strict=True)
             if pair not in later
         }

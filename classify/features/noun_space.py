@@ -17,6 +17,7 @@ from compoundry.formats.errors import CompoundryError
 from compoundry.formats.manifest import PRIVATE, fingerprint
 from compoundry.formats.parquet import read_parquet, write_parquet
 from compoundry.formats.tables import StoredTable
+from compoundry.formats.totals import ranked, summed
 
 ANCHORS = 20_000
 FEATURES = 50_000
@@ -106,13 +107,13 @@ def _kept_or_fitted(sources: Sources) -> NounSpace:
 def fit_space(grs: StoredTable, nouns: StoredTable) -> NounSpace:
     from sklearn.utils.extmath import randomized_svd  # slow to import
 
-    anchors = _ranked(nouns.read(["lemma", "count"]), ["lemma"])["lemma"][:ANCHORS]
+    anchors = ranked(nouns.read(["lemma", "count"]), ["lemma"])["lemma"][:ANCHORS]
     anchors = anchors.combine_chunks()
     totals = _feature_totals(grs, anchors)
     features = _feature_names(totals[:FEATURES])
     expected = totals["count"][:FEATURES].to_numpy() ** SMOOTHING
     expected /= expected.sum()
-    verbs = _ranked(totals.filter(positions(totals["relation"], VERB_ROLES[:2]) >= 0), ["context"])
+    verbs = ranked(totals.filter(positions(totals["relation"], VERB_ROLES[:2]) >= 0), ["context"])
     verbs = verbs.filter(pc.field("count") >= MIN_VERB_COUNT)["context"].combine_chunks()
 
     parts = [
@@ -134,18 +135,6 @@ def fit_space(grs: StoredTable, nouns: StoredTable) -> NounSpace:
     )
 
 
-def _ranked(rows: pa.Table, keys: Sequence[str]) -> pa.Table:
-    """The total `count` of each combination of `keys`, the largest first."""
-    return _summed(rows, keys).sort_by(
-        [("count", "descending"), *((key, "ascending") for key in keys)]
-    )
-
-
-def _summed(rows: pa.Table, keys: Sequence[str]) -> pa.Table:
-    totals = rows.group_by(keys).aggregate([("count", "sum")])
-    return totals.rename_columns({"count_sum": "count"})
-
-
 def _anchor_rows(grs: StoredTable, anchors: pa.Array) -> Iterator[pa.Table]:
     """A file at a time, so that a large corpus needs little memory."""
     wanted = anchors.to_pylist()
@@ -163,8 +152,8 @@ def _feature_totals(grs: StoredTable, anchors: pa.Array) -> pa.Table:
     for rows in _anchor_rows(grs, anchors):
         parts.append(rows.drop_columns("word"))
         if sum(map(len, parts[1:])) > 4 * len(parts[0]):
-            parts = [_summed(pa.concat_tables(parts), GR_KEYS)]
-    return _ranked(pa.concat_tables(parts), GR_KEYS)
+            parts = [summed(pa.concat_tables(parts), GR_KEYS)]
+    return ranked(pa.concat_tables(parts), GR_KEYS)
 
 
 def _feature_names(columns: pa.Table) -> pa.Array:

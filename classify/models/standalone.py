@@ -11,6 +11,7 @@ from compoundry.classify.models.kernel_model import KernelModel
 from compoundry.classify.models.word_scores import WordScores
 from compoundry.formats.errors import CompoundryError
 from compoundry.formats.lexicon import readings
+from compoundry.formats.totals import ranked
 
 DEFAULT_NOUNS = 30_000
 BATCH_NOUNS = 8_000
@@ -49,9 +50,7 @@ def compile_model(model: KernelModel, evidence: Evidence, *, nouns: int) -> Word
 
 
 def _frequent_lemmas(forms: pa.Table) -> list[str]:
-    totals = forms.group_by("lemma").aggregate([("count", "sum")])
-    ranked = totals.sort_by([("count_sum", "descending"), ("lemma", "ascending")])
-    return list(filter(_WORD.fullmatch, ranked["lemma"].to_pylist()))
+    return list(filter(_WORD.fullmatch, ranked(forms, ["lemma"])["lemma"].to_pylist()))
 
 
 def _slot_scores(model: KernelModel, evidence: Evidence, words: list[str], slot: str) -> np.ndarray:

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from compoundry.formats import storage
 from compoundry.formats.parquet import read_parquet, write_parquet
+from compoundry.formats.totals import ranked
 from compoundry.pipelines.lda.bags import Bags
 from compoundry.pipelines.lda.settings import ClusterSettings
 
@@ -47,9 +48,8 @@ def read_sample(folders: Sequence[str], settings: ClusterSettings) -> Bags:
 
 
 def _with_frequent_features(instances: pa.Table, most: int) -> pa.Table:
-    totals = instances.group_by("feature").aggregate([("count", "sum")])
-    ranked = totals.sort_by([("count_sum", "descending"), ("feature", "ascending")])
-    return instances.filter(pc.is_in(instances["feature"], ranked["feature"][:most]))
+    frequent = ranked(instances, ["feature"])["feature"][:most]
+    return instances.filter(pc.is_in(instances["feature"], frequent))
 
 
 def _most_frequent(nouns: pa.Table, settings: ClusterSettings) -> np.ndarray:
